@@ -5,14 +5,14 @@ from statistics import fmean, stdev
 import peers
 from bench import Bench, judged
 
-from har_ros.evaluation.findings import Table
+from har_ros.evaluation.findings import ResultTable
 from har_ros.evaluation.metrics import ClipScores, score_clips
 from har_ros.evaluation.protocols import seeded_splits
 from har_ros.evaluation.shipped import leave_one_set_out, mean_recall
 from har_ros.evaluation.streams import StreamScores, score_streams
 from har_ros.evaluation.vocabulary import SETS
 from har_ros.models import SHIPPED_MODELS
-from har_ros.models.examples import labelled_clips
+from har_ros.models.shared.examples import labelled_clips
 from har_ros.recordings.datasets import DATASETS
 
 CLIP_TARGETS = {
@@ -26,7 +26,7 @@ STREAM_SETS = ("utkinect", "precog")
 _PEER_VOTES = (1, 3, 5)
 
 
-def clips(bench: Bench) -> Table:
+def clips(bench: Bench) -> ResultTable:
     rows = []
     for name, target in CLIP_TARGETS.items():
         ours = ClipScores.pooled(
@@ -44,14 +44,14 @@ def clips(bench: Bench) -> Table:
                 f"{ours.calibration_error:.3f}",
             ]
         )
-    return Table(
+    return ResultTable(
         "Clips: odd subjects train (CAD-60: each person left out)",
         ["Set", *peers.PEERS, bench.method, "Target", "Met", "Calibration error"],
         rows,
     )
 
 
-def splits(bench: Bench) -> Table:
+def splits(bench: Bench) -> ResultTable:
     rows, count = [], 2 if bench.quick else 10
     for name in CLIP_TARGETS:
         folds = seeded_splits(bench.motions(name), count)
@@ -62,14 +62,14 @@ def splits(bench: Bench) -> Table:
         shares = ([100 * scores.accuracy for scores in column] for column in columns)
         cells = (f"{fmean(each):.1f} ± {stdev(each):.1f}" for each in shares)
         rows.append([DATASETS[name].title, len(folds), *cells])
-    return Table(
+    return ResultTable(
         "Clips: per cent right, mean ± SD over seeded halves of the people",
         ["Set", "Splits", *peers.PEERS, bench.method],
         rows,
     )
 
 
-def streams(bench: Bench) -> Table:
+def streams(bench: Bench) -> ResultTable:
     rows = []
     for name in STREAM_SETS:
         (fold,), (raw_fold,) = bench.folds(name), bench.folds(name, raw=True)
@@ -82,7 +82,7 @@ def streams(bench: Bench) -> Table:
             ),
         }
         rows += [[DATASETS[name].title, who, *_stream_cells(s)] for who, s in contenders.items()]
-    return Table(
+    return ResultTable(
         "Streams: odd subjects train (targets: event F1 ≥ 0.90, delay ≤ 1 s)",
         [
             *("Set", "Method", "Event F1", "Frame F1", "Delay", "Dating error"),
@@ -92,7 +92,7 @@ def streams(bench: Bench) -> Table:
     )
 
 
-def shipped(bench: Bench) -> Table | None:
+def shipped(bench: Bench) -> ResultTable | None:
     if bench.method not in SHIPPED_MODELS:
         return None
     results = list(leave_one_set_out({name: bench.motions(name) for name in SETS}, bench.method))
@@ -112,7 +112,7 @@ def shipped(bench: Bench) -> Table | None:
             *judged(false / hours, "{:.1f}", most=2),
         ],
     ]
-    return Table(
+    return ResultTable(
         "The shipped model's recipe, with each set left out of training in turn",
         ["Measure", bench.method, "Target", "Met"],
         rows,

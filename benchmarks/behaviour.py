@@ -6,10 +6,10 @@ from statistics import fmean
 import numpy as np
 from bench import Bench, judged
 
-from har_ros.evaluation.findings import Table
+from har_ros.evaluation.findings import ResultTable
 from har_ros.evaluation.metrics import score_clips
 from har_ros.evaluation.streams import MIN_OVERLAP, Played, StreamScores, overlap, score_streams
-from har_ros.models.examples import by_label, labelled_clips
+from har_ros.models.shared.examples import by_label, labelled_clips
 from har_ros.recordings.datasets import DATASETS
 from har_ros.skeleton import IDLE, Bodies, Motion, Span, to_ns
 
@@ -18,7 +18,7 @@ _NOT_STEADY = ("still", "random")
 Row = list[str]
 
 
-def behaviour(bench: Bench) -> Table:
+def behaviour(bench: Bench) -> ResultTable:
     rows = [
         *_steady(bench),
         *_short_gestures(bench),
@@ -27,7 +27,7 @@ def behaviour(bench: Bench) -> Table:
         *_untaught(bench, "utkinect"),
         *_sides(bench),
     ]
-    return Table("Behaviour on new people", ["Measure", bench.method, "Target", "Met"], rows)
+    return ResultTable("Behaviour on new people", ["Measure", bench.method, "Target", "Met"], rows)
 
 
 def _steady(bench: Bench) -> Iterator[Row]:

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from har_ros.evaluation import protocols
 from har_ros.evaluation.protocols import Fold
-from har_ros.features.levelling import Leveller
 from har_ros.models import Model, make_estimator
 from har_ros.recordings.datasets import load_dataset
 from har_ros.skeleton import Bodies, Motion
+from har_ros.tracking.levelling import Leveller
 
 
 class Bench:

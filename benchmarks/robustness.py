@@ -7,7 +7,7 @@ import numpy as np
 from accuracy import CLIP_TARGETS
 from bench import Bench, levelled
 
-from har_ros.evaluation.findings import Table
+from har_ros.evaluation.findings import ResultTable
 from har_ros.evaluation.metrics import ClipScores, score_clips
 from har_ros.recordings.datasets import DATASETS
 from har_ros.skeleton import JOINT_NAMES, NS_PER_S, Bodies, Booleans, Integers, Motion, mid_hip
@@ -70,7 +70,7 @@ CONDITIONS = {
 }
 
 
-def robustness(bench: Bench) -> Table:
+def robustness(bench: Bench) -> ResultTable:
     names = ["utkinect"] if bench.quick else list(CLIP_TARGETS)
     plain = [_accuracy(bench, name, lambda motion, _: motion) for name in names]
     rows = [["As recorded, per cent right", *(f"{share:.1f}" for share in plain), "", ""]]
@@ -79,7 +79,7 @@ def robustness(bench: Bench) -> Table:
         met = "yes" if gains.min() >= -_MOST_LOST else "no"
         verdict = [f"≥ -{_MOST_LOST:.0f}", met] if has_target else ["", ""]
         rows.append([title, *(f"{gain:+.1f}" for gain in gains), *verdict])
-    return Table(
+    return ResultTable(
         f"Change in {bench.method}'s accuracy, in points, under simulated conditions",
         ["Condition", *(DATASETS[name].title for name in names), "Target", "Met"],
         rows,

@@ -18,7 +18,7 @@ from bench import Bench, judged
 from threadpoolctl import threadpool_limits
 from workloads import Cost, har, write_clips, write_stream
 
-from har_ros.evaluation.findings import Table
+from har_ros.evaluation.findings import ResultTable
 from har_ros.features import describe
 from har_ros.features.stage import FeatureStage
 from har_ros.models import METHODS, Model, Window, load_model
@@ -55,7 +55,7 @@ class Speed:
             self._trained[method] = har("train", self._clips, "--method", method, "-o", path)
         return path
 
-    def decisions(self) -> Table:
+    def decisions(self) -> ResultTable:
         motions = [m for m in self._bench.raw("msr-daily") if len(m) >= 150][:60]
         models = {method: load_model(self._model(method)) for method in METHODS}
         peer_s = peers.minirocket_seconds(motions, (1, 6))
@@ -72,7 +72,7 @@ class Speed:
                     others_s = _decision_s(model, groups, None), _period_s(model, groups)
                 verdict = judged(live_s * 1e3, "{:.2f}", most=rocket_s * 1e3 / 2)
                 rows.append([method, people, *verdict, *(f"{s * 1e3:.2f}" for s in others_s)])
-        return Table(
+        return ResultTable(
             "One decision, in ms of CPU on one thread: features of the new frames, and the model",
             [
                 *("Method", "People", "Decision", "Target", "Met"),
@@ -81,7 +81,7 @@ class Speed:
             rows,
         )
 
-    def training(self) -> Table:
+    def training(self) -> ResultTable:
         rows, count, chosen = [], self._clip_count, self._bench.method
         for method in METHODS:
             self._model(method)
@@ -97,9 +97,9 @@ class Speed:
             [f"{title}: time against a tenth as many", *judged(ratio, "{:.1f}×", most=15)],
             [f"{title}: peak memory", *judged(large.peak_mb, "{:.0f} MB", most=4096)],
         ]
-        return Table("har train, on CSV files", _HEADER, rows)
+        return ResultTable("har train, on CSV files", _HEADER, rows)
 
-    def recognition(self) -> Table:
+    def recognition(self) -> ResultTable:
         bag = self._scratch / "hour_bag"
         har("convert", self._stream, bag)
         long = write_stream(
@@ -121,13 +121,13 @@ class Speed:
                 ],
                 [f"{title}: peak memory", *judged(cost.peak_mb, "{:.0f} MB", most=150)],
             ]
-        return Table("har recognize, one person at 30 frames a second", _HEADER, rows)
+        return ResultTable("har recognize, one person at 30 frames a second", _HEADER, rows)
 
-    def memory(self) -> Table:
+    def memory(self) -> ResultTable:
         tracks, method = 200 if self._bench.quick else 10_000, self._bench.method
         command = [sys.executable, str(_HERE / "day.py"), str(self._model(method)), str(tracks)]
         early_mb, late_mb = map(float, subprocess.check_output(command).split())
-        return Table(
+        return ResultTable(
             f"Memory of {method} and the alerts over a simulated day",
             _HEADER,
             [
@@ -136,7 +136,7 @@ class Speed:
             ],
         )
 
-    def commands(self) -> Table:
+    def commands(self) -> ResultTable:
         method, out = self._bench.method, self._scratch
         model = ("--model", self._model(method))
         files = sorted(self._clips.iterdir())
@@ -165,7 +165,9 @@ class Speed:
         for title, arguments in runs.items():
             cost = har(*arguments)
             rows.append([title, f"{cost.seconds:.2f} s", f"{cost.peak_mb:.0f} MB"])
-        return Table(f"Other commands, with {method}", ["Command", "Time", "Peak memory"], rows)
+        return ResultTable(
+            f"Other commands, with {method}", ["Command", "Time", "Peak memory"], rows
+        )
 
     def live(self) -> None:
         """The nodes' figures, which need ROS. `live.py` prints its own table."""

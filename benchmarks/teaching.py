@@ -5,14 +5,14 @@ from statistics import fmean
 
 from bench import Bench, judged
 
-from har_ros.evaluation.findings import Table
+from har_ros.evaluation.findings import ResultTable
 from har_ros.evaluation.metrics import score_clips
 from har_ros.evaluation.protocols import Fold
 from har_ros.models import Model, teach
-from har_ros.models.examples import by_label
+from har_ros.models.shared.examples import by_label
 
 
-def teaching(bench: Bench) -> Table | None:
+def teaching(bench: Bench) -> ResultTable | None:
     if bench.method != "fusion":
         return None  # The other methods cannot be taught.
     (fold,) = bench.folds("kard")
@@ -30,7 +30,7 @@ def teaching(bench: Bench) -> Table | None:
             [f"{title}: points lost on the old labels", *judged(100 * loss, "{:.1f}", most=2)],
             [f"{title}: time for one teaching", f"{seconds:.2f} s"],
         ]
-    return Table("Teaching (KARD)", ["Measure", bench.method, "Target", "Met"], rows)
+    return ResultTable("Teaching (KARD)", ["Measure", bench.method, "Target", "Met"], rows)
 
 
 def _trial(bench: Bench, fold: Fold, new: list[str]) -> tuple[float, float, float]:

@@ -4,8 +4,8 @@ from har_ros.evaluation.streams import overlap
 from har_ros.models import make_estimator, save_model
 from har_ros.recordings import load_motions
 from har_ros.recordings.datasets import load_dataset
-from har_ros.recordings.messages import stamp_to_ns
 from har_ros.skeleton import Span
+from har_ros.skeleton.messages import stamp_to_ns
 
 
 def utkinect_scene(data, folder):

@@ -23,7 +23,7 @@ from har_ros import msg
 from har_ros.nodes import qos
 from har_ros.nodes.clients.arguments import node_arguments
 from har_ros.nodes.clients.domain import private_domain
-from har_ros.recordings.messages import fill_message
+from har_ros.skeleton.messages import fill_message
 
 DEADLINE_S = 90
 NODES = ("features", "classifier", "safety", "driver")

@@ -4,7 +4,7 @@ import socket
 
 import numpy as np
 
-from har_ros.sensors.kinect2_reader import JOINT, JOINTS, ORIENTATION, Capture
+from har_ros.sensors.kinect2.body_reader import JOINT, JOINTS, ORIENTATION, BodyFrame
 from har_ros.skeleton import NS_PER_S
 from har_ros.skeleton.layouts import AZURE, KINECT_V2
 
@@ -20,7 +20,7 @@ def kinect_capture(frame, device_ns):
     joints["position"], joints["state"], orientations["xyzw"] = positions, states, quaternions
     away, left, up, height_m = frame.floor or (0, 0, 0, 0)
     ids = tuple(FIRST_KINECT_ID + person for person in frame.ids)
-    return Capture(device_ns, (left, up, away, height_m), ids, joints, orientations)
+    return BodyFrame(device_ns, (left, up, away, height_m), ids, joints, orientations)
 
 
 def azure_markers(frame, new_marker):

@@ -74,7 +74,7 @@ def _convert_each(recordings: list[Recording], args: argparse.Namespace) -> None
 
 def _convert(recording: Recording, output: Path, args: argparse.Namespace) -> None:
     if output.suffix.lower() == ".gif":
-        from har_ros.evaluation.animation import write_gif
+        from har_ros.views.gif import write_gif
 
         needs_model = args.model or not any(any(frame.labels) for frame in recording.frames())
         model = load_model(args.model or DEFAULT_MODEL) if needs_model else None

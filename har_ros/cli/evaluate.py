@@ -39,14 +39,14 @@ from har_ros.evaluation.falls import (
     score_falls,
     split_fall_recordings,
 )
-from har_ros.evaluation.findings import Assessment, Table
+from har_ros.evaluation.findings import Assessment, ResultTable
 from har_ros.evaluation.papers.rooms import ROOMS
 from har_ros.evaluation.protocols import Fold
-from har_ros.evaluation.report import write_report, write_table_report
 from har_ros.files import check_writable
 from har_ros.models import DEFAULT_METHOD, METHODS, load_model
 from har_ros.recordings import load_motions, open_recordings
 from har_ros.skeleton import Motion
+from har_ros.views.evaluation_report import write_report, write_table_report
 
 _PROTOCOLS: dict[str, Callable[[list[Motion], argparse.Namespace], list[Fold]]] = {
     "new-person": lambda motions, _: protocols.new_person(motions),
@@ -145,7 +145,7 @@ def _assess(args: argparse.Namespace) -> Assessment:
 
 
 def _show_falls(rows: list[FallScores], args: argparse.Namespace) -> None:
-    table = Table("Fall alerts", *falls_table(rows))
+    table = ResultTable("Fall alerts", *falls_table(rows))
     if args.report:
         write_table_report(table, args.report, overwrite=args.force)
     if args.json:

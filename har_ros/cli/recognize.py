@@ -15,7 +15,6 @@ from har_ros.cli.main import comma_list
 from har_ros.cli.output import print_json, print_table, progress
 from har_ros.cli.reading import add_model_argument, add_read_arguments, read_options
 from har_ros.errors import ModelError
-from har_ros.evaluation.day_log import DayLog
 from har_ros.files import check_writable
 from har_ros.models import Model, load_model
 from har_ros.recognition import Event, RecognizerSettings
@@ -23,6 +22,7 @@ from har_ros.recognition.pipeline import run_pipeline
 from har_ros.recognition.safety import Alert
 from har_ros.recordings import Recording, open_recordings
 from har_ros.skeleton import NS_PER_S
+from har_ros.views.day_log import DayLog
 
 _COLUMNS = ("file", "kind", "person", "label", "confidence", "start", "end", "reported")
 
@@ -58,7 +58,7 @@ def run(args: argparse.Namespace) -> None:
         rows = [[f"{v:.2f}" if isinstance(v, float) else v for v in x.values()] for x in lines]
         print_table(_COLUMNS, rows)
     if args.report:
-        from har_ros.evaluation.day_report import write_day_report
+        from har_ros.views.day_report import write_day_report
 
         write_day_report(logs, args.report, overwrite=args.force)
 

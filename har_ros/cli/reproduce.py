@@ -74,7 +74,7 @@ def run(args: argparse.Namespace) -> None:
         else:
             _print_table(experiment.title, results)
         if name == _PLOTTED and args.plot:
-            from har_ros.evaluation.papers.plot import write_plot
+            from har_ros.views.papers_plot import write_plot
 
             write_plot(results, args.plot, overwrite=args.force)
 

@@ -12,14 +12,14 @@ from scipy.ndimage import median_filter
 from scipy.special import gammaincinv
 
 from har_ros.errors import HarError
-from har_ros.features.levelling import LevellingSettings, centres
 from har_ros.recognition.pipeline import run_pipeline
-from har_ros.recognition.posture import Figure
 from har_ros.recognition.safety import Alert
 from har_ros.recognition.safety.records import FALL
 from har_ros.recordings import Recording
 from har_ros.sensors.moving_base import Viewpoint, driving, panning, seen_from
 from har_ros.skeleton import MAX_STEP_NS, NS_PER_S, Floats, Frame, to_ns
+from har_ros.tracking.levelling import LevellingSettings, centres
+from har_ros.tracking.posture import PosturePoints
 
 _HOLD_S, _HOLD_RATE_HZ, _HOLD_JITTER_M = 5, 30, 0.01
 _PITCH_DEG = 25
@@ -186,7 +186,7 @@ def _thinned(frames: Iterable[Frame], rate_hz: float) -> Iterator[Frame]:
 def _scaled(recording: Recording, stature_m: float) -> Iterator[Frame]:
     """Everything grown or shrunk about the first person's feet, so that they are that tall."""
     bodies = (frame.bodies.positions[0] for frame in recording.frames() if frame.ids)
-    figures = [Figure.of(body) for body in islice(bodies, 30)]
+    figures = [PosturePoints.of(body) for body in islice(bodies, 30)]
     whole = [figure for figure in figures if not math.isnan(figure.stature_m + figure.leg[2][2])]
     if not whole:
         return recording.frames()

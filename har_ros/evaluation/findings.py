@@ -13,7 +13,7 @@ from har_ros.evaluation.streams import StreamScores
 from har_ros.models import Model
 
 
-class Table(NamedTuple):
+class ResultTable(NamedTuple):
     """Plain text, for the terminal and the page alike."""
 
     title: str
@@ -37,43 +37,43 @@ class Outcome(NamedTuple):
         )
 
     def figures(self) -> dict[str, float]:
-        """Each figure that this data supports, by its key in `_FIGURES`."""
+        """Each figure that this data supports, by its key in `_METRICS`."""
         has_data = {"clips": self.clips.answers, "streams": self.streams.played}
-        values = {key: f.read(self) for key, f in _FIGURES.items() if has_data[f.source]}
+        values = {key: f.read(self) for key, f in _METRICS.items() if has_data[f.source]}
         return {key: value for key, value in values.items() if value is not None}
 
 
-class _Figure(NamedTuple):
+class _Metric(NamedTuple):
     source: str
     title: str
     style: str
     read: Callable[[Outcome], float | None]
 
 
-_FIGURES = {
-    "clips": _Figure("clips", "Clips", "{:.0f}", lambda o: len(o.clips.answers)),
-    "accuracy": _Figure("clips", "Accuracy", "{:.1%}", lambda o: o.clips.accuracy),
-    "precision": _Figure("clips", "Precision", "{:.1%}", lambda o: o.clips.precision),
-    "recall": _Figure("clips", "Recall", "{:.1%}", lambda o: o.clips.recall),
-    "calibration_error": _Figure(
+_METRICS = {
+    "clips": _Metric("clips", "Clips", "{:.0f}", lambda o: len(o.clips.answers)),
+    "accuracy": _Metric("clips", "Accuracy", "{:.1%}", lambda o: o.clips.accuracy),
+    "precision": _Metric("clips", "Precision", "{:.1%}", lambda o: o.clips.precision),
+    "recall": _Metric("clips", "Recall", "{:.1%}", lambda o: o.clips.recall),
+    "calibration_error": _Metric(
         "clips", "Calibration error", "{:.3f}", lambda o: o.clips.calibration_error
     ),
-    "stream_minutes": _Figure(
+    "stream_minutes": _Metric(
         "streams", "Minutes of streams", "{:.1f}", lambda o: o.streams.duration_s / 60
     ),
-    "event_f1": _Figure("streams", "Event F1", "{:.3f}", lambda o: o.streams.event_f1),
-    "frame_f1": _Figure("streams", "Frame F1", "{:.3f}", lambda o: o.streams.frame_f1),
-    "frame_accuracy": _Figure(
+    "event_f1": _Metric("streams", "Event F1", "{:.3f}", lambda o: o.streams.event_f1),
+    "frame_f1": _Metric("streams", "Frame F1", "{:.3f}", lambda o: o.streams.frame_f1),
+    "frame_accuracy": _Metric(
         "streams", "Time labelled correctly", "{:.1%}", lambda o: o.streams.frame_accuracy
     ),
-    "delay_s": _Figure("streams", "Delay to first report", "{:.2f} s", lambda o: o.streams.delay_s),
-    "dating_error_s": _Figure(
+    "delay_s": _Metric("streams", "Delay to first report", "{:.2f} s", lambda o: o.streams.delay_s),
+    "dating_error_s": _Metric(
         "streams", "Error of the dated start", "{:.2f} s", lambda o: o.streams.dating_error_s
     ),
-    "false_events_per_hour": _Figure(
+    "false_events_per_hour": _Metric(
         "streams", "False events an hour", "{:.1f}", lambda o: o.streams.false_events_per_hour
     ),
-    "label_changes_per_minute": _Figure(
+    "label_changes_per_minute": _Metric(
         "streams", "Label changes a minute", "{:.1f}", lambda o: o.streams.label_changes_per_minute
     ),
 }
@@ -105,32 +105,34 @@ class Assessment:
     def over_folds(self) -> dict[str, tuple[float, float]]:
         """The mean and standard deviation of each figure that several folds have."""
         folds = [fold.figures() for fold in self.folds]
-        values = {key: [fold[key] for fold in folds if key in fold] for key in _FIGURES}
+        values = {key: [fold[key] for fold in folds if key in fold] for key in _METRICS}
         return {key: (fmean(each), stdev(each)) for key, each in values.items() if len(each) > 1}
 
-    def summary(self) -> Table:
+    def summary(self) -> ResultTable:
         rows = []
         for key, value in self.overall.figures().items():
             spread = " ± ".join(_cell(key, part) for part in self.over_folds.get(key, ()))
-            rows.append([_FIGURES[key].title, _cell(key, value), spread])
+            rows.append([_METRICS[key].title, _cell(key, value), spread])
         width = 3 if self.over_folds else 2
         header = ["Measure", "Overall", f"Mean ± SD of {len(self.folds)} folds"]
-        return Table("Summary", header[:width], [row[:width] for row in rows])
+        return ResultTable("Summary", header[:width], [row[:width] for row in rows])
 
-    def details(self) -> list[Table]:
+    def details(self) -> list[ResultTable]:
         """The tables by fold and by label, and the commonest mistakes; none of them is empty."""
         clips, streams = self.overall.clips, self.overall.streams
         keys = [key for key in _BY_FOLD if key in self.over_folds]
         folds = {fold.name: fold.figures() for fold in self.folds if keys}
         tables = [
-            Table(
+            ResultTable(
                 "By fold",
-                ["Tested on", *(_FIGURES[key].title for key in keys)],
+                ["Tested on", *(_METRICS[key].title for key in keys)],
                 [[name, *(_cell(k, fold.get(k)) for k in keys)] for name, fold in folds.items()],
             ),
             _label_table("Clips by label", clips.by_label),
             _label_table("Events by label", streams.by_label),
-            Table("Most confused", ["Truth", "Taken for", "Clips"], most_confused(clips.confusion)),
+            ResultTable(
+                "Most confused", ["Truth", "Taken for", "Clips"], most_confused(clips.confusion)
+            ),
         ]
         return [table for table in tables if table.rows]
 
@@ -158,11 +160,11 @@ class Assessment:
 
 
 def _cell(key: str, value: float | None) -> str:
-    return "" if value is None else _FIGURES[key].style.format(value)
+    return "" if value is None else _METRICS[key].style.format(value)
 
 
-def _label_table(title: str, by_label: dict[str, Tally]) -> Table:
-    return Table(
+def _label_table(title: str, by_label: dict[str, Tally]) -> ResultTable:
+    return ResultTable(
         title,
         ["Label", "True", "Reported", "Precision", "Recall"],
         [

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise
 
 from har_ros.features import FeatureFrame, describe
-from har_ros.features.levelling import Leveller, LevellingSettings, places
 from har_ros.skeleton import NO_BODIES, Bodies, Frame
+from har_ros.tracking.levelling import Leveller, LevellingSettings, places
 
 _NOBODY = describe(NO_BODIES)
 

@@ -11,11 +11,9 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
 from har_ros.errors import ModelError
-from har_ros.models.examples import check_examples, labelled_clips, typical_durations_s
 from har_ros.models.model import Model
+from har_ros.models.shared.examples import check_examples, labelled_clips, typical_durations_s
 from har_ros.skeleton import Floats, Motion
-
-__all__ = ["MotionClassifier", "labelled_clips"]
 
 _Self = TypeVar("_Self", bound="MotionClassifier")
 

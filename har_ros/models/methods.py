@@ -25,12 +25,12 @@ METHODS = {
         ("har_ros.models.fusion.estimator", "Fusion"),
     ),
     "postures": Method(
-        ("har_ros.models.postures", "PostureModel"),
-        ("har_ros.models.postures_estimator", "PostureBag"),
+        ("har_ros.models.posture_words.model", "PostureModel"),
+        ("har_ros.models.posture_words.estimator", "PostureBag"),
     ),
     "joints": Method(
-        ("har_ros.models.joints", "JointsModel"),
-        ("har_ros.models.joints_estimator", "JointBags"),
+        ("har_ros.models.joint_words.model", "JointsModel"),
+        ("har_ros.models.joint_words.estimator", "JointBags"),
     ),
 }
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Literal, NamedTuple
 
@@ -21,6 +21,18 @@ def phase_lengths_s(duration_s: float) -> tuple[float, float, float]:
     """How long each phase lasts. However long an activity is, it starts and ends quickly."""
     edge_s = min(duration_s / PHASES, _LONGEST_EDGE_S)
     return edge_s, duration_s - 2 * edge_s, edge_s
+
+
+def check_arrays(
+    arrays: Mapping[str, np.ndarray], expected: Mapping[str, tuple[type, tuple[int, ...]]]
+) -> None:
+    """Raise `ValueError` unless each named array has its type and shape, and finite values."""
+    for name, (kind, shape) in expected.items():
+        array = arrays[name]
+        if array.dtype != kind or array.shape != shape or not array.size:
+            raise ValueError(f"{name} has the wrong type or shape")
+        if not np.isfinite(array).all():
+            raise ValueError(f"{name} is not finite")
 
 
 class Window(NamedTuple):

@@ -6,14 +6,14 @@ from dataclasses import replace
 import numpy as np
 
 from har_ros.errors import ModelError
-from har_ros.models.examples import MAX_LABELS, check_examples, typical_durations_s
 from har_ros.models.fusion.embedding import Embedding
 from har_ros.models.fusion.model import REST_CLASSES, FusionModel, stored
 from har_ros.models.fusion.samples import clip_samples, live_samples
 from har_ros.models.fusion.scenes import gather_scenes
 from har_ros.models.fusion.statistics import Statistics, Sums
 from har_ros.models.model import PHASES, Model
-from har_ros.models.sides import mirror_labels
+from har_ros.models.shared.examples import MAX_LABELS, check_examples, typical_durations_s
+from har_ros.models.shared.sides import mirror_labels
 from har_ros.skeleton import IDLE, UNKNOWN, Motion
 
 MIN_EXAMPLES = 2

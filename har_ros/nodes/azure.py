@@ -8,9 +8,9 @@ from har_ros.errors import RecordingError
 from har_ros.nodes import qos
 from har_ros.nodes.node import ERROR, HarNode
 from har_ros.nodes.origin import ReplayDetector
-from har_ros.nodes.outlet import Outlet
-from har_ros.recordings.azure_markers import AzureMarkers
+from har_ros.nodes.skeleton_publisher import SkeletonPublisher
 from har_ros.sensors.source import State, Status
+from har_ros.skeleton.azure_markers import AzureMarkers
 
 _SILENCE_S = 2.0
 
@@ -18,8 +18,8 @@ _SILENCE_S = 2.0
 class AzureBridge:
     """Republishes each marker array as a skeleton frame, while the driver is active."""
 
-    def __init__(self, node: HarNode, outlet: Outlet) -> None:
-        self._node, self._outlet, self._topic = node, outlet, node.value("azure_topic")
+    def __init__(self, node: HarNode, publisher: SkeletonPublisher) -> None:
+        self._node, self._publisher, self._topic = node, publisher, node.value("azure_topic")
         self._markers, self._detector = AzureMarkers(), ReplayDetector(node, self._topic)
         self._state, self._heard_at = State.STARTING, time.monotonic()
         node.listen(MarkerArray, self._topic, self._on_markers, qos.NEWEST_IN)
@@ -40,7 +40,7 @@ class AzureBridge:
         self._heard_at = time.monotonic()
         try:
             frame = self._markers.frame(message, self._node.now_ns())
-            self._outlet.send(frame, replayed=self._detector.replayed(frame.stamp_ns))
+            self._publisher.send(frame, replayed=self._detector.replayed(frame.stamp_ns))
             self._state = State.of(frame)
         except RecordingError as error:
             self._state = State.READ_ERROR

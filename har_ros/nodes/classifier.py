@@ -12,7 +12,7 @@ from har_ros.errors import HarError, ModelError
 from har_ros.models import Model, load_model
 from har_ros.msg import ActivityEvent, ActivityList, FeatureFrame
 from har_ros.nodes import messages, parameters, process, qos
-from har_ros.nodes.feed import Parcel
+from har_ros.nodes.frame_publisher import FrameEnvelope
 from har_ros.nodes.markers import label_markers
 from har_ros.nodes.stage import Stage
 from har_ros.nodes.taught import Lesson, TaughtModels
@@ -49,11 +49,13 @@ class ClassifierNode(Stage):
         super().activate()
         self.until_deactivate.callback(Teacher(self, self._taught).close)
 
-    def decode(self, message: FeatureFrame) -> Parcel:
-        return Parcel(messages.to_feature_frame(message), message.sequence, message.end_of_stream)
+    def decode(self, message: FeatureFrame) -> FrameEnvelope:
+        return FrameEnvelope(
+            messages.to_feature_frame(message), message.sequence, message.end_of_stream
+        )
 
-    def on_frame(self, parcel: Parcel) -> None:
-        frame = parcel.frame
+    def on_frame(self, envelope: FrameEnvelope) -> None:
+        frame = envelope.frame
         try:
             updates = self._recognizer.push([frame])
         except ModelError:
@@ -66,7 +68,7 @@ class ClassifierNode(Stage):
             shown = activities if observing else []
             if self._activities.get_subscription_count():
                 out = messages.from_activities(shown, stamp_ns, frame.frame_id)
-                out.sequence, out.observing = parcel.sequence, observing
+                out.sequence, out.observing = envelope.sequence, observing
                 self._activities.publish(out)
             if self._markers.get_subscription_count() and (shown or self._labels_shown):
                 markers = label_markers(shown, stamp_ns, frame.frame_id, self._labels_shown)

@@ -9,8 +9,8 @@ from har_ros.errors import HarError, RecordingError
 from har_ros.nodes import parameters, process
 from har_ros.nodes.azure import AzureBridge
 from har_ros.nodes.node import ERROR, OK, WARN, HarNode, explain
-from har_ros.nodes.outlet import Outlet
 from har_ros.nodes.replay import Replay
+from har_ros.nodes.skeleton_publisher import SkeletonPublisher
 from har_ros.nodes.stage import DELIVERY_TIMEOUT
 from har_ros.recordings import ReadOptions, open_recording
 from har_ros.sensors.source import Source, State, Status
@@ -39,12 +39,12 @@ class DriverNode(HarNode):
         self._logged: tuple[State, str] | None = None
         if self._kind == "topic":
             return
-        self._outlet = Outlet(self)
+        self._publisher = SkeletonPublisher(self)
         if self._frames:
-            replay = self._replay = Replay(self, self._frames, self._outlet)
+            replay = self._replay = Replay(self, self._frames, self._publisher)
             self._in_thread(lambda: self._play(replay), replay.stop)
         elif self._kind == "azure":
-            self._live = AzureBridge(self, self._outlet)
+            self._live = AzureBridge(self, self._publisher)
         else:
             source = self._live = self._open_sensor()
             stopping = threading.Event()
@@ -97,10 +97,10 @@ class DriverNode(HarNode):
 
     def _open_sensor(self) -> Source:
         if self._kind == "kinect2":
-            from har_ros.sensors.kinect2 import Kinect2Source
+            from har_ros.sensors.kinect2.source import Kinect2Source
 
             return Kinect2Source(now_ns=self.now_ns)
-        from har_ros.sensors.link import NetworkSource
+        from har_ros.sensors.network.source import NetworkSource
 
         key_file = Path(self.value("key_file")).expanduser() if self.value("key_file") else None
         return NetworkSource(key_file, self.value("listen"), now_ns=self.now_ns)
@@ -122,15 +122,15 @@ class DriverNode(HarNode):
 
     def _play(self, replay: Replay) -> None:
         if replay.play():
-            self._outlet.skeletons.wait_for_all_acked(DELIVERY_TIMEOUT)
-            self.get_logger().info(f"replayed {self._outlet.sequence} frames")
+            self._publisher.skeletons.wait_for_all_acked(DELIVERY_TIMEOUT)
+            self.get_logger().info(f"replayed {self._publisher.sequence} frames")
             self.finish(0)
 
     def _relay(self, source: Source, stopping: threading.Event) -> None:
         try:
             while not stopping.is_set():
                 if frame := source.read(_READ_TIMEOUT_S):
-                    self._outlet.send(frame, replayed=source.status.recorded)
+                    self._publisher.send(frame, replayed=source.status.recorded)
         finally:
             source.close()
 

@@ -8,7 +8,7 @@ from visualization_msgs.msg import MarkerArray
 from har_ros.features.stage import FeatureStage
 from har_ros.msg import FeatureFrame
 from har_ros.nodes import parameters, process, qos
-from har_ros.nodes.feed import Feed, Parcel
+from har_ros.nodes.frame_publisher import FrameEnvelope, FramePublisher
 from har_ros.nodes.markers import skeleton_markers
 from har_ros.nodes.messages import from_feature_frame
 from har_ros.nodes.stage import SkeletonStage
@@ -23,21 +23,21 @@ class FeaturesNode(SkeletonStage):
         self._levelling = parameters.levelling_settings(self)
         self._core = FeatureStage(self._levelling)
         profile = qos.FRAMES_LOSSLESS if self.lossless else qos.FRAMES_OUT
-        self._features = Feed(self.output(FeatureFrame, "features", profile), _to_message)
+        self._features = FramePublisher(self.output(FeatureFrame, "features", profile), _to_message)
         self._markers = self.output(MarkerArray, "markers", qos.REPORTS)
 
-    def on_frame(self, parcel: Parcel) -> None:
-        (described,) = self._core.process([parcel.frame])
-        self._features.send(Parcel(described, parcel.sequence, parcel.end_of_stream))
+    def on_frame(self, envelope: FrameEnvelope) -> None:
+        (described,) = self._core.process([envelope.frame])
+        self._features.send(FrameEnvelope(described, envelope.sequence, envelope.end_of_stream))
         if self._markers.get_subscription_count():
-            self._markers.publish(skeleton_markers(parcel.frame))
-        if parcel.end_of_stream:
+            self._markers.publish(skeleton_markers(envelope.frame))
+        if envelope.end_of_stream:
             self._core = FeatureStage(self._levelling)
 
 
-def _to_message(parcel: Parcel) -> FeatureFrame:
-    message = from_feature_frame(parcel.frame)
-    message.sequence, message.end_of_stream = parcel.sequence, parcel.end_of_stream
+def _to_message(envelope: FrameEnvelope) -> FeatureFrame:
+    message = from_feature_frame(envelope.frame)
+    message.sequence, message.end_of_stream = envelope.sequence, envelope.end_of_stream
     return message
 
 

@@ -13,8 +13,8 @@ from har_ros.errors import ModelError, RecordingError
 from har_ros.features import FEATURE_VERSION, BodyFeatures, FeatureFrame, describe
 from har_ros.recognition import Activity, Event
 from har_ros.recognition.safety import Alert
-from har_ros.recordings.messages import flat_array, set_stamp, stamp_to_ns
 from har_ros.skeleton import MAX_BODIES, NO_BODIES, NS_PER_S
+from har_ros.skeleton.messages import flat_array, set_stamp, stamp_to_ns
 
 _LATEST_NS = 2**31 * NS_PER_S - 1
 _NOBODY = describe(NO_BODIES)

@@ -8,11 +8,11 @@ from rcl_interfaces.msg import FloatingPointRange, ParameterDescriptor
 from rclpy.node import Node
 
 from har_ros.errors import HarError
-from har_ros.features.levelling import LevellingSettings
 from har_ros.models import DEFAULT_MODEL
 from har_ros.recognition import RecognizerSettings
 from har_ros.recognition.safety import SafetySettings
 from har_ros.recordings import ReadOptions
+from har_ros.tracking.levelling import LevellingSettings
 
 #: ROS cannot tell the type of an empty list, so a list of names is emptied with one empty name.
 NO_NAMES = [""]

@@ -12,9 +12,9 @@ from transforms3d.euler import euler2quat
 from har_ros.errors import SensorError
 from har_ros.nodes import qos
 from har_ros.nodes.node import HarNode
-from har_ros.recordings.messages import stamp_to_ns
 from har_ros.skeleton import MAX_STEP_NS, Floats, SensorPose, to_ns
 from har_ros.skeleton import quaternions as quat
+from har_ros.skeleton.messages import stamp_to_ns
 
 #: The span over which the sensor's speed is taken, to carry its last pose on to a newer frame.
 _SPEED_SPAN_NS = to_ns(0.05)

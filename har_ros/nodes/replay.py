@@ -8,7 +8,7 @@ from har_ros.errors import HarError, RecordingError
 from har_ros.msg import ReplayProgress
 from har_ros.nodes import qos
 from har_ros.nodes.node import HarNode
-from har_ros.nodes.outlet import Outlet
+from har_ros.nodes.skeleton_publisher import SkeletonPublisher
 from har_ros.skeleton import MAX_STEP_NS, NS_PER_S, Frame
 
 #: How long a paced replay waits for the stages, at its start and at its end.
@@ -27,9 +27,9 @@ class Replay:
     """One run through a recording, or one after another. `play` is for a thread of its own."""
 
     def __init__(
-        self, node: HarNode, frames: Callable[[], Iterator[Frame]], outlet: Outlet
+        self, node: HarNode, frames: Callable[[], Iterator[Frame]], publisher: SkeletonPublisher
     ) -> None:
-        self._node, self._frames, self._outlet = node, frames, outlet
+        self._node, self._frames, self._publisher = node, frames, publisher
         self._lossless, self._rate = node.value("lossless"), node.value("rate")
         self._stages, self._topics = node.names("stages"), node.names("wait_for")
         self._reports: dict[str, ReplayProgress] = {}
@@ -81,7 +81,7 @@ class Replay:
     def _send(self, frame: Frame, step_s: float, *, last: bool) -> None:
         if self._lossless:
             self._await_stages(
-                lambda report: self._outlet.sequence - report.sequence < qos.LOSSLESS_WINDOW
+                lambda report: self._publisher.sequence - report.sequence < qos.LOSSLESS_WINDOW
             )
         else:
             # After a stall it goes on from where it was, with no burst to catch up.
@@ -90,7 +90,7 @@ class Replay:
             self._stopping.wait(self._due - now)
         if self._stopping.is_set():
             raise _Stopped
-        self._outlet.send(frame, replayed=True, last=last)
+        self._publisher.send(frame, replayed=True, last=last)
 
     def _await_subscribers(self) -> None:
         started = logged = time.monotonic()
@@ -103,7 +103,7 @@ class Replay:
 
     def _missing(self, *, impatient: bool) -> list[str]:
         subscribed = {topic for report in self._reports.values() for topic in report.subscribed}
-        if self._outlet.skeletons.get_subscription_count():
+        if self._publisher.skeletons.get_subscription_count():
             subscribed.add("skeletons")
         missing = [f"a subscriber on {name}" for name in self._topics if name not in subscribed]
         for stage in self._stages:
@@ -115,7 +115,7 @@ class Replay:
 
     def _await_delivery(self) -> None:
         def done(report: ReplayProgress) -> bool:
-            return bool(report.finished and report.sequence == self._outlet.sequence)
+            return bool(report.finished and report.sequence == self._publisher.sequence)
 
         if self._lossless:
             self._await_stages(done)
@@ -148,7 +148,7 @@ class Replay:
             raise _Stopped
 
     def _on_report(self, report: ReplayProgress) -> None:
-        if report.sequence > self._outlet.sequence:  # about an earlier replay
+        if report.sequence > self._publisher.sequence:  # about an earlier replay
             report.sequence, report.finished, report.error = 0, False, ""
         with self._news:
             self._reports[report.stage], self._heard_at[report.stage] = report, time.monotonic()

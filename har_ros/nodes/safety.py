@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from har_ros.errors import HarError
 from har_ros.msg import AlertList, SkeletonFrame
 from har_ros.nodes import messages, parameters, process, qos
-from har_ros.nodes.feed import Parcel
+from har_ros.nodes.frame_publisher import FrameEnvelope
 from har_ros.nodes.node import ERROR
 from har_ros.nodes.origin import ReplayDetector
 from har_ros.nodes.stage import SkeletonStage
@@ -74,16 +74,16 @@ class SafetyNode(SkeletonStage):
             self.until_deactivate.callback(self.destroy_service, service)
         self._publish()
 
-    def on_frame(self, parcel: Parcel) -> None:
-        frame = parcel.frame
-        replayed = parcel.origin == SkeletonFrame.ORIGIN_REPLAY
+    def on_frame(self, envelope: FrameEnvelope) -> None:
+        frame = envelope.frame
+        replayed = envelope.origin == SkeletonFrame.ORIGIN_REPLAY
         watch = self._replay if replayed or self._detector.replayed(frame.stamp_ns) else self._live
         if watch is self._replay and self._live.guard.last_ns is None:
             self._live.seen_at = None  # only replays feed this node, so no sensor is missing
         if watch.guard.step(frame.stamp_ns) is not Step.DROP:
             watch.seen_at = time.monotonic()
         self._announce(watch.monitor.push(frame))
-        if parcel.end_of_stream:
+        if envelope.end_of_stream:
             self._end(watch)
 
     def flush(self) -> None:

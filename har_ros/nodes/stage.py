@@ -13,11 +13,11 @@ from rclpy.qos import QoSProfile
 from har_ros.errors import ModelError, RecordingError
 from har_ros.msg import ReplayProgress, SkeletonFrame
 from har_ros.nodes import qos
-from har_ros.nodes.feed import LOCAL_INBOXES, Parcel
+from har_ros.nodes.frame_publisher import LOCAL_INBOXES, FrameEnvelope
 from har_ros.nodes.node import ERROR, OK, WARN, HarNode, explain
 from har_ros.nodes.parameters import Setting
-from har_ros.recordings.messages import SkeletonMessages
 from har_ros.skeleton import MAX_BODIES, NS_PER_S, StampGuard, Step
+from har_ros.skeleton.messages import SkeletonMessages
 
 #: Half a second at 30 Hz. Older frames are dropped, so this bounds the delay.
 _INBOX_FRAMES = 15
@@ -37,11 +37,11 @@ class Stage(HarNode):
         super().__init__(name, settings)
         self._stage, self._frame_type, self.topic = name, frame_type, topic
 
-    def decode(self, message: Any) -> Parcel:
+    def decode(self, message: Any) -> FrameEnvelope:
         """Read a message, or refuse it with `RecordingError`."""
         raise NotImplementedError
 
-    def on_frame(self, parcel: Parcel) -> None:
+    def on_frame(self, envelope: FrameEnvelope) -> None:
         """Deal with one frame. `ModelError` says that no frame of this source will do."""
         raise NotImplementedError
 
@@ -102,7 +102,7 @@ class Stage(HarNode):
         return OK, "running", values
 
     def _receive(self, message: Any) -> None:
-        """Queue a message or, from any thread, a parcel.
+        """Queue a message or, from any thread, a envelope.
 
         The executor's own queue has no bound: if the work were done here, an overload would make
         that grow, and the timers would wait behind it.
@@ -110,7 +110,7 @@ class Stage(HarNode):
         if len(self._inbox) == self._inbox.maxlen and not message.sequence:
             self._dropped(1)
         now = time.monotonic()
-        if not isinstance(message, Parcel) or message.frame.ids or message.end_of_stream:
+        if not isinstance(message, FrameEnvelope) or message.frame.ids or message.end_of_stream:
             self._busy_at = now
         can_wait = now - self._busy_at > _DOZE_AFTER_S and 3 * len(self._inbox) < 2 * _INBOX_FRAMES
         self._inbox.append((message, None if can_wait else now))
@@ -150,8 +150,8 @@ class Stage(HarNode):
     def _take(self, message: Any) -> bool:
         """Deal with a frame, and say whether it was of use."""
         try:
-            parcel = message if isinstance(message, Parcel) else self.decode(message)
-            self.on_frame(parcel)
+            envelope = message if isinstance(message, FrameEnvelope) else self.decode(message)
+            self.on_frame(envelope)
         except RecordingError as error:
             self.fault("refused", f"refused a frame: {error}")
         except Exception as error:  # in one process, the other nodes must outlive this one's fault
@@ -159,7 +159,7 @@ class Stage(HarNode):
             known = isinstance(error, ModelError)
             self.fault("errors", self._error if known else traceback.format_exc(), ERROR)
         else:
-            return self._note_frame(parcel.frame.stamp_ns, len(parcel.frame.ids))
+            return self._note_frame(envelope.frame.stamp_ns, len(envelope.frame.ids))
         return False
 
     def _note_frame(self, stamp_ns: int, people: int) -> bool:
@@ -207,9 +207,9 @@ class SkeletonStage(Stage):
         super().__init__(name, settings, SkeletonFrame, "skeletons")
         self._skeletons = SkeletonMessages()
 
-    def decode(self, message: SkeletonFrame) -> Parcel:
+    def decode(self, message: SkeletonFrame) -> FrameEnvelope:
         frame = self._skeletons.frame(message)
         if count := self._skeletons.dropped_bodies - self.counts["refused_bodies"]:
             text = f"left out bodies that repeat an id or are beyond the first {MAX_BODIES}"
             self.fault("refused_bodies", text, count=count)
-        return Parcel(frame, message.sequence, message.end_of_stream, message.origin)
+        return FrameEnvelope(frame, message.sequence, message.end_of_stream, message.origin)

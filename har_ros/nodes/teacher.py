@@ -18,7 +18,7 @@ from har_ros.errors import HarError
 from har_ros.models import load_model
 from har_ros.msg import SkeletonFrame
 from har_ros.nodes import qos
-from har_ros.nodes.clients.capture import Capture
+from har_ros.nodes.live_examples import LiveExamples
 from har_ros.nodes.node import explain
 from har_ros.nodes.parameters import levelling_settings
 from har_ros.nodes.taught import Lesson, TaughtModels
@@ -101,7 +101,7 @@ class Teacher:
     def _capture(self, request: Teach.Request) -> list[list[Frame]]:
         if not request.live_examples:
             return []
-        capture = Capture(
+        capture = LiveExamples(
             request.label, request.live_examples, request.countdown_s, request.example_s
         )
         ends_at = time.monotonic() + capture.duration_s

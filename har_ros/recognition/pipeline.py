@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-from har_ros.features.levelling import LevellingSettings
 from har_ros.features.stage import FeatureStage
 from har_ros.models import Model
 from har_ros.recognition.recognizer import Recognizer, RecognizerSettings
 from har_ros.recognition.records import Event
 from har_ros.recognition.safety import Alert, SafetyMonitor, SafetySettings
 from har_ros.skeleton import Frame
+from har_ros.tracking.levelling import LevellingSettings
 
 _BLOCK_FRAMES = 256
 

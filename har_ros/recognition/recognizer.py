@@ -10,11 +10,11 @@ from har_ros.features import BodyFeatures, FeatureFrame
 from har_ros.models import Model
 from har_ros.recognition.decoder import Chain, Decoder
 from har_ros.recognition.history import History
-from har_ros.recognition.posture import postures
 from har_ros.recognition.records import Activity, Event, Update
 from har_ros.recognition.requirements import Requirements
-from har_ros.recognition.tracks import Tracker
 from har_ros.skeleton import IDLE, MAX_STEP_NS, UNKNOWN, Floats, StampGuard, Step, to_ns
+from har_ros.tracking.posture import postures
+from har_ros.tracking.tracks import Tracker
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,10 +7,6 @@ from os import PathLike
 from pathlib import Path
 
 from har_ros.errors import RecordingError
-from har_ros.recordings.bag_reader import METADATA_NAME, is_bag_file, read_bag, starts_as_bag
-from har_ros.recordings.cells import Table
-from har_ros.recordings.csv_columns import is_recording_header
-from har_ros.recordings.csv_reader import read_csv
 from har_ros.recordings.datasets import DATASETS, Dataset
 from har_ros.recordings.folders import (
     File,
@@ -21,10 +17,14 @@ from har_ros.recordings.folders import (
     walk_folder,
     walk_zip,
 )
+from har_ros.recordings.labels.side_file import find_side_file, is_side_file
 from har_ros.recordings.notices import warn_once
 from har_ros.recordings.options import ReadOptions
 from har_ros.recordings.recording import Recording
-from har_ros.recordings.side_labels import find_side_file, is_side_file
+from har_ros.recordings.rosbag.reader import METADATA_NAME, is_bag_file, read_bag, starts_as_bag
+from har_ros.recordings.tables.cells import CsvFile
+from har_ros.recordings.tables.columns import is_recording_header
+from har_ros.recordings.tables.reader import read_csv
 from har_ros.skeleton import Motion
 
 PathName = str | PathLike[str]
@@ -137,7 +137,7 @@ def _among(files: list[File], options: ReadOptions) -> Iterator[Recording]:
 
 def _has_recording_header(file: File) -> bool:
     try:
-        return bool(Table(file, is_recording_header).header)
+        return bool(CsvFile(file, is_recording_header).header)
     except RecordingError:
         return False
 

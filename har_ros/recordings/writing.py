@@ -5,9 +5,9 @@ from os import PathLike
 from pathlib import Path
 
 from har_ros.errors import RecordingError
-from har_ros.recordings.bag_reader import BAG_SUFFIXES
-from har_ros.recordings.bag_writer import write_bag
-from har_ros.recordings.csv_writer import write_csv
+from har_ros.recordings.rosbag.reader import BAG_SUFFIXES
+from har_ros.recordings.rosbag.writer import write_bag
+from har_ros.recordings.tables.writer import write_csv
 from har_ros.skeleton import Frame
 
 

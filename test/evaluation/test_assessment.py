@@ -6,9 +6,9 @@ import pytest
 from har_ros.errors import HarError
 from har_ros.evaluation import protocols
 from har_ros.evaluation.assessment import assess_method, assess_model
-from har_ros.evaluation.report import write_report
 from har_ros.models import METHODS
-from har_ros.models.examples import labelled_clips
+from har_ros.models.shared.examples import labelled_clips
+from har_ros.views.evaluation_report import write_report
 
 
 def relabelled(motion, names):

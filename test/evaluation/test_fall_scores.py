@@ -3,9 +3,9 @@ from watching import scene
 
 from har_ros.errors import HarError
 from har_ros.evaluation.falls import CONDITIONS, falls_table, score_falls, split_fall_recordings
-from har_ros.recognition.posture import Figure
 from har_ros.recordings import Recording, open_recordings
 from har_ros.skeleton import Frame
+from har_ros.tracking.posture import PosturePoints
 
 
 def recording(name, frames):
@@ -51,7 +51,7 @@ def test_the_conditions_change_what_they_say():
     assert len(list(CONDITIONS["15 frames a second"](original))) == 30
     assert len(list(CONDITIONS["last pose held 5 s"](original))) == 210
     body = next(CONDITIONS["body 1.4 m"](original)).bodies.positions[0]
-    assert Figure.of(body).stature_m == pytest.approx(1.4, abs=0.03)
+    assert PosturePoints.of(body).stature_m == pytest.approx(1.4, abs=0.03)
 
 
 def test_a_fall_recording_with_nobody_in_it_is_refused():

@@ -7,7 +7,7 @@ from PIL import Image
 from har_ros.cli import reproduce
 from har_ros.cli.main import main
 from har_ros.evaluation import protocols
-from har_ros.evaluation.papers import joint_bags, posture_bag
+from har_ros.evaluation.papers import joint_words, posture_words
 from har_ros.evaluation.papers.rooms import ROOMS
 from har_ros.evaluation.papers.tables import EXPERIMENTS
 from har_ros.evaluation.papers.trials import Result, score_folds
@@ -19,15 +19,17 @@ from har_ros.recordings.datasets import load_dataset
 def test_the_joint_bags_keep_their_accuracy_on_new_people(data):
     motions = load_dataset("msr-action3d", data)
     accuracies = [
-        score_folds("joints", joint_bags.CROSS_SUBJECT, protocols.odd_subjects(clips)).accuracy
-        for clips in (joint_bags.subset(motions, name) for name in joint_bags.SUBSETS)
+        score_folds("joints", joint_words.CROSS_SUBJECT, protocols.odd_subjects(clips)).accuracy
+        for clips in (joint_words.subset(motions, name) for name in joint_words.SUBSETS)
     ]
     assert fmean(accuracies) > 0.82
 
 
 def test_the_posture_bag_keeps_its_accuracy_on_new_people(data):
-    clips = posture_bag.thirds(posture_bag.with_derived_orientations(load_dataset("cad60", data)))
-    scores = score_folds("postures", posture_bag.CAD60, protocols.per_room(clips, ROOMS))
+    clips = posture_words.thirds(
+        posture_words.with_derived_orientations(load_dataset("cad60", data))
+    )
+    scores = score_folds("postures", posture_words.CAD60, protocols.per_room(clips, ROOMS))
     assert scores.accuracy > 0.88
 
 
@@ -50,7 +52,7 @@ def test_it_runs_what_it_finds_and_says_where_to_get_the_rest(only_kimore, capsy
 def test_a_table_shows_shortfalls_and_can_be_plotted(only_kimore, tmp_path, capsys, monkeypatch):
     results = [
         Result(f"k = {k}", column, 92.96 + k - 10, 90.0, 93.0)
-        for k in posture_bag.DICTIONARY_SIZES
+        for k in posture_words.DICTIONARY_SIZES
         for column in "abc"
     ]
     made_up = EXPERIMENTS["kinect-v2"]._replace(run=lambda motions, seed: iter(results))

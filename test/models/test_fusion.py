@@ -13,11 +13,11 @@ from har_ros.evaluation.metrics import score_clips
 from har_ros.evaluation.protocols import odd_subjects
 from har_ros.evaluation.streams import score_streams
 from har_ros.models import Window, load_model, make_estimator
-from har_ros.models.fusion.channels import NAMES, channels, columns
-from har_ros.models.fusion.descriptor import BLOCKS, WAVES_SHAPE, describe_windows
 from har_ros.models.fusion.statistics import SHRINKAGE, Sums
-from har_ros.models.fusion.trace import Trace
-from har_ros.models.sides import mirror_labels
+from har_ros.models.shared.channels import NAMES, channels, columns
+from har_ros.models.shared.descriptor import BLOCKS, WAVES_SHAPE, describe_windows
+from har_ros.models.shared.sides import mirror_labels
+from har_ros.models.shared.trace import Trace
 from har_ros.recordings import load_motions, open_recording
 from har_ros.sensors.simulated import demo_scene
 from har_ros.skeleton import Bodies, Joint, Motion

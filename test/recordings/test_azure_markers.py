@@ -7,8 +7,8 @@ from poses import pose
 from trackers import azure_markers
 
 from har_ros.errors import RecordingError
-from har_ros.recordings.azure_markers import AzureMarkers
 from har_ros.skeleton import Bodies, Frame, Joint
+from har_ros.skeleton.azure_markers import AzureMarkers
 
 TWO = Frame(5_000_000_123, (1, 42), Bodies.concatenate([pose(), pose(left_wrist=(2.6, -0.5, 0.6))]))
 

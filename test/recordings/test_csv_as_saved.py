@@ -11,7 +11,7 @@ from recorded import assert_same_frames, read, save, table, waving
 from har_ros.errors import RecordingError
 from har_ros.recordings import ReadOptions, open_recordings
 from har_ros.recordings.datasets import DATASETS, find_dataset
-from har_ros.recordings.plausibility import Plausibility
+from har_ros.recordings.tables.plausibility import Plausibility
 from har_ros.skeleton import MIRRORED_JOINTS, NS_PER_S, Joint
 from har_ros.skeleton import quaternions as quat
 

@@ -7,7 +7,6 @@ import pytest
 from recorded import busy_frames, read, save, table, waving
 
 from har_ros.errors import RecordingError
-from har_ros.features.levelling import LevellingSettings
 from har_ros.recordings import (
     ReadOptions,
     folders,
@@ -18,6 +17,7 @@ from har_ros.recordings import (
 )
 from har_ros.skeleton import Joint
 from har_ros.skeleton import quaternions as quat
+from har_ros.tracking.levelling import LevellingSettings
 
 
 @pytest.fixture

@@ -13,7 +13,7 @@ from recorded import assert_same_frames, busy_frames, read, waving
 
 from har_ros.errors import RecordingError
 from har_ros.recordings import write_recording
-from har_ros.recordings.cells import MAX_STAMP_NS, format_time, parse_time
+from har_ros.recordings.tables.cells import MAX_STAMP_NS, format_time, parse_time
 from har_ros.skeleton import NS_PER_S, Bodies, Frame
 
 SEEDED = settings(derandomize=True, deadline=None, database=None, max_examples=30)

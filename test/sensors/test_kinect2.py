@@ -9,7 +9,8 @@ from poses import pose
 from trackers import FIRST_KINECT_ID, kinect_capture
 
 from har_ros.errors import SensorError
-from har_ros.sensors import State, kinect2, remote_clock
+from har_ros.sensors import State, remote_clock
+from har_ros.sensors.kinect2 import source as kinect2
 from har_ros.skeleton import Bodies, Frame, to_ns
 
 EPOCH_NS = to_ns(1.8e9)

@@ -2,10 +2,11 @@ from itertools import groupby, islice, pairwise
 
 import numpy as np
 import pytest
+from looping import endless
 
-from har_ros.sensors.actions import ACTIONS
 from har_ros.sensors.moving_base import Viewpoint, driving, panning, seen_from
-from har_ros.sensors.simulated import Person, demo_scene, endless, simulate
+from har_ros.sensors.simulated import Person, demo_scene, simulate
+from har_ros.sensors.simulated.actions import ACTIONS
 from har_ros.skeleton import BONES, Bodies, Joint
 from har_ros.skeleton import quaternions as quat
 

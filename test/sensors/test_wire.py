@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from poses import pose
 
 from har_ros.errors import SensorError
-from har_ros.sensors import State, Status, wire
+from har_ros.sensors import State, Status
+from har_ros.sensors.network import wire
 from har_ros.skeleton import MAX_BODIES, Bodies, Frame, SensorPose
 
 POSE = SensorPose("odom", (1.0, 2.0, 3.0), (0.0, 0.0, 0.0, 1.0), stale=True)

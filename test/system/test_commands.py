@@ -10,6 +10,7 @@ from itertools import pairwise
 
 import pytest
 from har_ros.msg import Activity, ActivityList, SkeletonFrame
+from looping import endless
 from rclpy.qos import qos_profile_sensor_data
 from ros_graph import Tracker, skeleton_message, wait_until
 
@@ -19,7 +20,7 @@ from har_ros.nodes.clients.arguments import parse_parameter
 from har_ros.nodes.clients.domain import private_domain
 from har_ros.recordings import open_recording, write_recording
 from har_ros.resources import SHARE
-from har_ros.sensors.simulated import Person, endless, simulate
+from har_ros.sensors.simulated import Person, simulate
 
 HAR = (sys.executable, "-m", "har_ros")
 

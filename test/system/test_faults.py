@@ -8,6 +8,7 @@ from itertools import count, islice, repeat
 import numpy as np
 import pytest
 from har_ros.msg import ActivityEvent, FeatureFrame
+from looping import endless
 from ros_graph import EVERYTHING, NODES, Tracker, skeleton_message, wait_until
 
 from har_ros.models import load_model
@@ -15,9 +16,9 @@ from har_ros.nodes import qos
 from har_ros.nodes.messages import to_event
 from har_ros.recognition import Event
 from har_ros.recognition.pipeline import run_pipeline
-from har_ros.recordings.messages import stamp_to_ns
-from har_ros.sensors.simulated import Person, endless, simulate
+from har_ros.sensors.simulated import Person, simulate
 from har_ros.skeleton import Bodies
+from har_ros.skeleton.messages import stamp_to_ns
 
 
 def with_strangers(frame, ids, positions):

@@ -3,12 +3,12 @@
 from pathlib import Path
 
 from har_ros.msg import ActivityEvent
+from looping import endless
 from rcl_interfaces.srv import DescribeParameters
 from ros_graph import NODES, Tracker, skeleton_message, wait_until
 from visualization_msgs.msg import Marker
 
 from har_ros.nodes.node import ERROR, OK, WARN
-from har_ros.sensors.simulated import endless
 from har_ros.skeleton import BONES, IDLE, UNKNOWN
 
 

@@ -11,10 +11,10 @@ from ros_graph import Tracker, wait_until
 
 from har_ros.nodes.messages import header
 from har_ros.recordings import write_recording
-from har_ros.recordings.messages import stamp_to_ns
 from har_ros.sensors.moving_base import Viewpoint, seen_from
 from har_ros.sensors.simulated import Person, simulate
 from har_ros.skeleton import Joint, to_ns
+from har_ros.skeleton.messages import stamp_to_ns
 
 START_NS, POSES_END_S = to_ns(100), 3.0
 MOUNT_X_M, MOUNT_Z_M, PITCH_DEG = 0.2, 1.0, 20.0

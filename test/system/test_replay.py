@@ -11,12 +11,12 @@ from har_ros.msg import ActivityEvent
 from ros_graph import wait_until
 from rosgraph_msgs.msg import Clock
 
-from har_ros.features.levelling import Leveller
 from har_ros.models import METHODS, load_model, make_estimator, save_model
 from har_ros.recordings import write_recording
 from har_ros.recordings.datasets import load_dataset
-from har_ros.recordings.messages import stamp_to_ns
 from har_ros.skeleton import CORE_COUNT, JOINT_NAMES, Bodies, split_by_person, to_ns
+from har_ros.skeleton.messages import stamp_to_ns
+from har_ros.tracking.levelling import Leveller
 
 EXCERPT_S = 6
 

@@ -4,11 +4,12 @@ from itertools import count, pairwise
 from pathlib import Path
 
 from har_ros.srv import Teach
+from looping import endless
 from ros_graph import Tracker, skeleton_message, wait_until
 
 from har_ros.models import load_model, save_model
 from har_ros.recordings import write_recording
-from har_ros.sensors.simulated import Person, endless, simulate
+from har_ros.sensors.simulated import Person, simulate
 
 LABEL = "-приседание"
 

@@ -13,11 +13,11 @@ from ros_graph import DEADLINE_S, Graph, Process, wait_until
 from stand_in import CALLS, stand_in
 from trackers import FIRST_KINECT_ID, free_port
 
-from har_ros.recordings.messages import stamp_to_ns
 from har_ros.sensors import State
-from har_ros.sensors.keys import pair
-from har_ros.sensors.link import NetworkSource
+from har_ros.sensors.network.keys import pair
+from har_ros.sensors.network.source import NetworkSource
 from har_ros.sensors.simulated import Person, simulate
+from har_ros.skeleton.messages import stamp_to_ns
 
 WINE_DIR = Path(os.environ["HAR_WINE_DIR"])
 SIX = simulate([Person((("wave", 3.0),), (3, n - 3), id=n, pause_s=0) for n in range(1, 7)])

@@ -3,7 +3,7 @@
 import numpy as np
 from trackers import kinect_capture
 
-from har_ros.sensors.kinect2_reader import JOINT, JOINTS, ORIENTATION, SLOTS
+from har_ros.sensors.kinect2.body_reader import JOINT, JOINTS, ORIENTATION, SLOTS
 
 CALLS = ("", "get_sensor", "open", "open_reader", "acquire", "body_data", "get_joints", "floor")
 

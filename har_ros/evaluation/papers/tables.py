@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from har_ros.evaluation import protocols
-from har_ros.evaluation.papers import joint_bags, posture_bag
+from har_ros.evaluation.papers import joint_words, posture_words
 from har_ros.evaluation.papers.trials import Result
 from har_ros.evaluation.streams import StreamScores, score_streams
 from har_ros.models import make_estimator
@@ -37,25 +37,25 @@ def _streams(motions: list[Motion], seed: int) -> Iterator[Result]:
 
 EXPERIMENTS = {
     "cross-subject": Experiment(
-        "Joint bags, MSR-Action3D, cross-subject", "msr-action3d", joint_bags.cross_subject
+        "Joint bags, MSR-Action3D, cross-subject", "msr-action3d", joint_words.cross_subject
     ),
     "test-two": Experiment(
-        "Joint bags, MSR-Action3D, Test Two", "msr-action3d", joint_bags.random_two_thirds
+        "Joint bags, MSR-Action3D, Test Two", "msr-action3d", joint_words.random_two_thirds
     ),
     "baselines": Experiment(
-        "Joint bags, MSR-Action3D, Cartesian baselines", "msr-action3d", joint_bags.baselines
+        "Joint bags, MSR-Action3D, Cartesian baselines", "msr-action3d", joint_words.baselines
     ),
     "joint-sets": Experiment(
         "Joint bags, MSR-Action3D, cross-validation by joint set",
         "msr-action3d",
-        joint_bags.joint_sets,
+        joint_words.joint_sets,
     ),
-    "joints-cad60": Experiment("Joint bags, CAD-60", "cad60", joint_bags.cad60),
-    "rooms": Experiment("Posture bag, CAD-60, new person, per room", "cad60", posture_bag.rooms),
+    "joints-cad60": Experiment("Joint bags, CAD-60", "cad60", joint_words.cad60),
+    "rooms": Experiment("Posture bag, CAD-60, new person, per room", "cad60", posture_words.rooms),
     "choices": Experiment(
-        "Posture bag, CAD-60, by orientations and votes", "cad60", posture_bag.choices
+        "Posture bag, CAD-60, by orientations and votes", "cad60", posture_words.choices
     ),
-    "angles": Experiment("Posture bag, CAD-60, angles over k", "cad60", posture_bag.angles),
-    "kinect-v2": Experiment("Posture bag, KIMORE, new person", "kimore", posture_bag.kinect_v2),
+    "angles": Experiment("Posture bag, CAD-60, angles over k", "cad60", posture_words.angles),
+    "kinect-v2": Experiment("Posture bag, KIMORE, new person", "kimore", posture_words.kinect_v2),
     "streams": Experiment("Live models, CAD-60 streams, new person", "cad60", _streams, True),
 }

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from har_ros.models.fusion.descriptor import SIZE, describe_windows
+from har_ros.models.shared.descriptor import SIZE, describe_windows
 from har_ros.skeleton import Floats
 
 _BLOCK_SAMPLES = 512

@@ -4,16 +4,17 @@ import numpy as np
 from sklearn.cluster import MiniBatchKMeans
 from sklearn.utils.extmath import randomized_svd
 
-from har_ros.models.estimator import MotionClassifier, labelled_clips
+from har_ros.models.estimator import MotionClassifier
 from har_ros.models.fusion.calibration import Points, calibrate, cross_validated, folds_of
-from har_ros.models.fusion.descriptor import BLOCKS, describe_windows, draw_waves
 from har_ros.models.fusion.embedding import Embedding
 from har_ros.models.fusion.model import REST_CLASSES, FusionModel, stored
 from har_ros.models.fusion.samples import Samples, clip_samples, live_samples
 from har_ros.models.fusion.scenes import BACKGROUND, gather_scenes
-from har_ros.models.fusion.views import LIVE_WINDOWS_S
+from har_ros.models.fusion.time_grids import LIVE_WINDOWS_S
 from har_ros.models.model import PHASES
-from har_ros.models.sides import mirror_labels
+from har_ros.models.shared.descriptor import BLOCKS, describe_windows, draw_waves
+from har_ros.models.shared.examples import labelled_clips
+from har_ros.models.shared.sides import mirror_labels
 from har_ros.skeleton import Floats, Integers, Motion
 
 #: Samples for each label: at least the first number, and the second for each of its examples.

@@ -6,13 +6,12 @@ from functools import cached_property
 import numpy as np
 
 from har_ros.features import BodyFeatures
-from har_ros.models.bags import check_arrays
-from har_ros.models.fusion.descriptor import SIZE, WAVES_SHAPE, describe_windows, movement_m
 from har_ros.models.fusion.embedding import Embedding
 from har_ros.models.fusion.statistics import Discriminant, Statistics, softmax
-from har_ros.models.fusion.trace import Trace
-from har_ros.models.fusion.views import CLIP_GRID, LAG_S, LIVE_GRID_S, sample
-from har_ros.models.model import PHASES, Decisions, Model, Window
+from har_ros.models.fusion.time_grids import CLIP_GRID, LAG_S, LIVE_GRID_S
+from har_ros.models.model import PHASES, Decisions, Model, Window, check_arrays
+from har_ros.models.shared.descriptor import SIZE, WAVES_SHAPE, describe_windows, movement_m
+from har_ros.models.shared.trace import Trace, sample
 from har_ros.skeleton import CORE_COUNT, IDLE, UNKNOWN, Floats
 
 #: Background has this many classes of its own, for standing, sitting, moving about and so on.

@@ -7,13 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from har_ros.models.fusion.scenes import BACKGROUND, Scene, staged
-from har_ros.models.fusion.trace import Trace, stand_in_for
-from har_ros.models.fusion.views import CLIP_GRID, LAG_S, LIVE_GRID_S, sample
+from har_ros.models.fusion.time_grids import CLIP_GRID, LAG_S, LIVE_GRID_S
 from har_ros.models.model import PHASES, phase_lengths_s
+from har_ros.models.shared.trace import Trace, mirror, sample, stand_in_for
 from har_ros.skeleton import (
     CORE_COUNT,
     IDLE,
-    MIRRORED_JOINTS,
     UNKNOWN,
     Booleans,
     Floats,
@@ -118,11 +117,6 @@ def clip_samples(
         windows = sample(_slowed(scene.trace, random), scene.start_s + length_s * shares[None])
         parts.append((take, windows, [take.label], np.zeros(1, int)))
     return _varied(parts, random)
-
-
-def mirror(windows: Floats) -> Floats:
-    """Core joints `(..., 15, 3)` with left and right exchanged."""
-    return windows[..., MIRRORED_JOINTS[:CORE_COUNT], :] * np.array([1, -1, 1], np.float32)
 
 
 def _takes(

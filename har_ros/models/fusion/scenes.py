@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from har_ros.features.spherical import heading_rad, turned_back, widthwise
-from har_ros.models.fusion.trace import Trace
-from har_ros.models.fusion.views import LIVE_WINDOWS_S
+from har_ros.models.fusion.time_grids import LIVE_WINDOWS_S
+from har_ros.models.shared.trace import Trace
 from har_ros.skeleton import NS_PER_S, Floats, Motion, mid_hip
 
 #: The label of unlabelled time in a stream.

@@ -7,8 +7,8 @@ from har_ros.cli.output import printable
 from har_ros.errors import HarError
 from har_ros.msg import SkeletonFrame
 from har_ros.nodes import qos
-from har_ros.nodes.clients.capture import Capture
 from har_ros.nodes.clients.client import DISCOVERY_S, NOT_RUNNING, Client
+from har_ros.nodes.live_examples import LiveExamples
 from har_ros.skeleton import Frame
 
 
@@ -16,7 +16,7 @@ def capture_live(
     client: Client, label: str, count: int, countdown_s: float, example_s: float
 ) -> list[list[Frame]]:
     """The frames of each example. The first countdown starts once someone is in view."""
-    capture: Capture | None = None
+    capture: LiveExamples | None = None
     heard = False
 
     def receive(message: SkeletonFrame) -> None:
@@ -25,7 +25,7 @@ def capture_live(
         if capture:
             capture.keep(message)
         elif message.ids:
-            capture = Capture(label, count, countdown_s, example_s)
+            capture = LiveExamples(label, count, countdown_s, example_s)
 
     topic = client.node.create_subscription(SkeletonFrame, "skeletons", receive, qos.FRAMES_IN)
     said = ""

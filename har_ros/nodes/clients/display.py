@@ -16,8 +16,8 @@ from har_ros.nodes import qos
 from har_ros.nodes.messages import to_activity, to_alert, to_event
 from har_ros.recognition import Activity
 from har_ros.recognition.safety import Alert
-from har_ros.recordings.messages import stamp_to_ns
 from har_ros.skeleton import NS_PER_S
+from har_ros.skeleton.messages import stamp_to_ns
 
 #: Both topics carry a message at least once a second.
 _SILENCE_S = 4.0

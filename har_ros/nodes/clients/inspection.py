@@ -14,8 +14,8 @@ from har_ros.msg import AlertList, SkeletonFrame
 from har_ros.nodes import qos
 from har_ros.nodes.clients.client import DISCOVERY_S, NOT_RUNNING, Client
 from har_ros.nodes.parameters import STAGES
-from har_ros.recordings.messages import SkeletonMessages, stamp_to_ns
 from har_ros.skeleton import NS_PER_S
+from har_ros.skeleton.messages import SkeletonMessages, stamp_to_ns
 
 _NODES = ("driver", *STAGES)
 _TYPES = {

@@ -11,7 +11,7 @@ from rclpy.qos import QoSProfile, ReliabilityPolicy
 from har_ros.errors import RecordingError
 from har_ros.msg import SkeletonFrame
 from har_ros.nodes.clients.client import NOT_RUNNING, Client
-from har_ros.recordings.bag_writer import BagRecorder
+from har_ros.recordings.rosbag.writer import BagRecorder
 
 _DEPTH = 1000
 

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from har_ros.recognition.safety.descent import LEAST_DROP, SPEED_SPAN_S, WINDOW_NS, Descent
-from har_ros.recognition.safety.watch import TALL, Watch
+from har_ros.recognition.safety.person_state import TALL, PersonState
 from har_ros.skeleton import to_ns
 
 #: The trunk must have come down to below this height to be worth judging.
@@ -38,12 +38,12 @@ class Fall(NamedTuple):
     ending: str
 
 
-def judge(watch: Watch, *, vanished: bool = False) -> Fall | None:
+def judge(state: PersonState, *, vanished: bool = False) -> Fall | None:
     """The fall that this person has just had, if any. `vanished`: no more of it will be seen."""
-    if not watch.looks:
+    if not state.looks:
         return None
-    last = watch.looks[-1]
-    recent = [look for look in watch.looks if last.stamp_ns - look.stamp_ns <= WINDOW_NS]
+    last = state.looks[-1]
+    recent = [look for look in state.looks if last.stamp_ns - look.stamp_ns <= WINDOW_NS]
     top_z = max(look.trunk_z for look in recent)
     # Trackers lose the legs on the way down, so size and floor are those from before it.
     before = next(look for look in reversed(recent) if look.trunk_z > top_z - 0.08 * look.stature_m)
@@ -56,7 +56,7 @@ def judge(watch: Watch, *, vanished: bool = False) -> Fall | None:
         or last.trunk_z - floor_z > _HIGHEST_TRUNK * stature_m
     ):
         return None
-    descent = Descent.of(watch.frames, floor_z, stature_m)
+    descent = Descent.of(state.frames, floor_z, stature_m)
     if descent is None:
         return None
     # A body that sinks upright or unchanged is on stairs, or seen by a sensor that tips up.

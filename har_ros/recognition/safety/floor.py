@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from math import dist
 
 from har_ros.recognition.safety.falls import Fall
+from har_ros.recognition.safety.person_state import PersonState
 from har_ros.recognition.safety.records import ON_FLOOR, Alert, Place
-from har_ros.recognition.safety.watch import Watch
 from har_ros.skeleton import NS_PER_S
 
 _SAME_PLACE_M = 1.2
@@ -28,7 +28,7 @@ class Spot:
     person: int
     place: Place
     since_ns: int
-    occupant: Watch | None = None
+    occupant: PersonState | None = None
     fall: Fall | None = None
     alert_id: str = ""
     seen_down: bool = True
@@ -49,41 +49,41 @@ class FloorSpots:
             if alert.kind == ON_FLOOR
         ]
 
-    def fell(self, watch: Watch, fall: Fall, since_ns: int) -> None:
+    def fell(self, state: PersonState, fall: Fall, since_ns: int) -> None:
         """A fall starts the time on the floor afresh, whoever lay there before."""
-        if old := self._spot_of(watch) or self._vacant_near(watch.place):
+        if old := self._spot_of(state) or self._vacant_near(state.place):
             self.spots.remove(old)
-        self._add(Spot(watch.person, watch.place, since_ns, watch, fall, seen_down=watch.down))
+        self._add(Spot(state.person, state.place, since_ns, state, fall, seen_down=state.down))
 
-    def update(self, watch: Watch, now_ns: int) -> Spot | None:
+    def update(self, state: PersonState, now_ns: int) -> Spot | None:
         """Take in a new look at someone. Returns their spot if they have just got up from it."""
-        spot = self._spot_of(watch)
+        spot = self._spot_of(state)
         if spot is None:
-            if not watch.down or not watch.steady:
+            if not state.down or not state.steady:
                 return None
-            spot = self._vacant_near(watch.place) or self._add(
-                Spot(watch.person, watch.place, now_ns - watch.steady_ns)
+            spot = self._vacant_near(state.place) or self._add(
+                Spot(state.person, state.place, now_ns - state.steady_ns)
             )
-            spot.occupant, spot.floor_guessed = watch, watch.looks[-1].floor_guessed
-        if watch.leapt and spot.seen_down:
+            spot.occupant, spot.floor_guessed = state, state.looks[-1].floor_guessed
+        if state.leapt and spot.seen_down:
             # Nobody rises that fast: the track has passed to someone else, perhaps a carer.
             spot.occupant = None
-        elif watch.down:
+        elif state.down:
             spot.seen_down = True
-            if not (place := watch.place).adrift:
+            if not (place := state.place).adrift:
                 spot.place = place
-        elif watch.up and watch.steady:
+        elif state.up and state.steady:
             self.spots.remove(spot)
             return spot
-        elif not (spot.fall or spot.alert_id) and watch.steady_ns >= _BUSY_NS:
+        elif not (spot.fall or spot.alert_id) and state.steady_ns >= _BUSY_NS:
             self.spots.remove(spot)
         return None
 
-    def vacate(self, watch: Watch) -> None:
+    def vacate(self, state: PersonState) -> None:
         """A track has ended. Its spot stays, unless they had not fallen and were off the floor."""
-        if spot := self._spot_of(watch):
+        if spot := self._spot_of(state):
             spot.occupant = None
-            off_the_floor = watch.tall or (watch.steady and not watch.down)
+            off_the_floor = state.tall or (state.steady and not state.down)
             if off_the_floor and not (spot.fall or spot.alert_id):
                 self.spots.remove(spot)
 
@@ -95,8 +95,8 @@ class FloorSpots:
         self.spots = [*self.spots[1 - _MAX_SPOTS :], spot]
         return spot
 
-    def _spot_of(self, watch: Watch) -> Spot | None:
-        return next((spot for spot in self.spots if spot.occupant is watch), None)
+    def _spot_of(self, state: PersonState) -> Spot | None:
+        return next((spot for spot in self.spots if spot.occupant is state), None)
 
     def _vacant_near(self, place: Place) -> Spot | None:
         for spot in self.spots:

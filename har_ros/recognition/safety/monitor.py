@@ -5,11 +5,11 @@ from collections import deque
 from collections.abc import Iterable
 
 from har_ros.errors import HarError
-from har_ros.features.levelling import Leveller, turn_rad
 from har_ros.recognition.safety.board import AlertBoard
 from har_ros.recognition.safety.falls import Fall, judge
 from har_ros.recognition.safety.floor import FloorSpots, Spot
-from har_ros.recognition.safety.footing import Room
+from har_ros.recognition.safety.floor_height import Room
+from har_ros.recognition.safety.person_state import PersonState
 from har_ros.recognition.safety.records import (
     FALL,
     INACTIVE,
@@ -21,9 +21,9 @@ from har_ros.recognition.safety.records import (
     Place,
     SafetySettings,
 )
-from har_ros.recognition.safety.watch import Watch
-from har_ros.recognition.tracks import Tracker
 from har_ros.skeleton import NS_PER_S, Frame, SensorPose, StampGuard, Step, to_ns
+from har_ros.tracking.levelling import Leveller, turn_rad
+from har_ros.tracking.tracks import Tracker
 
 MAX_SNOOZE_S = 24 * 3600
 #: Someone unseen for this long is judged on what was seen of them.
@@ -47,7 +47,7 @@ class SafetyMonitor:
         self._floor = FloorSpots(self._board.alerts)
         self._leveller = Leveller(self._settings.levelling)
         self._guard, self._tracker = StampGuard(), Tracker()
-        self._watches: dict[int, Watch] = {}
+        self._people: dict[int, PersonState] = {}
         self._poses: deque[tuple[int, SensorPose]] = deque(maxlen=256)
         self._sensor_height_m: float | None = None
         self._stamp_ns = self._clock_ns = self._snooze_end_ns = 0
@@ -79,17 +79,17 @@ class SafetyMonitor:
         positions, floor_z = self._leveller.level_positions(frame)
         people, ended = self._tracker.update(frame.stamp_ns, frame.ids, positions)
         for person in ended:
-            self._lose(self._watches.pop(person))
+            self._lose(self._people.pop(person))
         for row, person in enumerate(people):
-            watch = self._watches.get(person)
-            if watch is None:
-                watch = self._watches[person] = Watch(person, frame.stamp_ns)
-            watch.see(frame, row, positions[row])
-            if frame.stamp_ns >= watch.next_look_ns:
-                self._look(watch, floor_z)
-        for watch in self._watches.values():
-            if watch.in_view and frame.stamp_ns - watch.seen_ns > _VANISHED_NS:
-                self._vanish(watch)
+            state = self._people.get(person)
+            if state is None:
+                state = self._people[person] = PersonState(person, frame.stamp_ns)
+            state.see(frame, row, positions[row])
+            if frame.stamp_ns >= state.next_look_ns:
+                self._look(state, floor_z)
+        for state in self._people.values():
+            if state.in_view and frame.stamp_ns - state.seen_ns > _VANISHED_NS:
+                self._vanish(state)
         return self._collect()
 
     def flush(self) -> list[Alert]:
@@ -133,44 +133,44 @@ class SafetyMonitor:
                     self._board.close(alert.id)
         self._blind_ns = None
 
-    def _look(self, watch: Watch, floor_z: float | None) -> None:
+    def _look(self, state: PersonState, floor_z: float | None) -> None:
         sensor_z, height_m = self._leveller.sensor_z, self._sensor_height_m
-        if not watch.look(
+        if not state.look(
             Room(sensor_z, floor_z, None if height_m is None else sensor_z - height_m)
         ):
             return
-        if watch.tall:
-            self._sensor_height_m = sensor_z - watch.looks[-1].floor_z
-        self._check_fall(watch, vanished=False)
-        if watch.down or self._floor.spots:
-            spot = self._floor.update(watch, self._clock_ns)
+        if state.tall:
+            self._sensor_height_m = sensor_z - state.looks[-1].floor_z
+        self._check_fall(state, vanished=False)
+        if state.down or self._floor.spots:
+            spot = self._floor.update(state, self._clock_ns)
             if spot and (spot.fall or spot.alert_id):
                 down_ns = self._clock_ns - spot.since_ns
                 detail = f"up again after {down_ns / NS_PER_S:.0f} s"
-                self._raise(RECOVERED, watch.person, watch.place, 0.9, down_ns, detail)
-        self._check_stillness(watch)
+                self._raise(RECOVERED, state.person, state.place, 0.9, down_ns, detail)
+        self._check_stillness(state)
 
-    def _check_fall(self, watch: Watch, *, vanished: bool) -> None:
-        if watch.fallen or (fall := judge(watch, vanished=vanished)) is None:
+    def _check_fall(self, state: PersonState, *, vanished: bool) -> None:
+        if state.fallen or (fall := judge(state, vanished=vanished)) is None:
             return
-        watch.fallen = True
+        state.fallen = True
         if not vanished:
-            watch.land()
-        self._floor.fell(watch, fall, self._clock_ns - max(watch.seen_ns - fall.landing_ns, 0))
+            state.land()
+        self._floor.fell(state, fall, self._clock_ns - max(state.seen_ns - fall.landing_ns, 0))
         detail = (
             f"head dropped {fall.height_lost_m:.2f} m at up to {fall.peak_speed_m_s:.1f} m/s;"
             f" {fall.ending}"
         )
-        self._raise(FALL, watch.person, watch.place, fall.confidence, 0, detail, fall)
+        self._raise(FALL, state.person, state.place, fall.confidence, 0, detail, fall)
 
-    def _check_stillness(self, watch: Watch) -> None:
-        still_ns = self._stamp_ns - watch.still_since_ns
-        if still_ns < to_ns(self._settings.inactive_after_s) or watch.reported_still:
+    def _check_stillness(self, state: PersonState) -> None:
+        still_ns = self._stamp_ns - state.still_since_ns
+        if still_ns < to_ns(self._settings.inactive_after_s) or state.reported_still:
             return
-        if not (watch.down or watch.resting or self._excused(watch.place)):
-            watch.reported_still = True
+        if not (state.down or state.resting or self._excused(state.place)):
+            state.reported_still = True
             detail = f"no movement for {still_ns / NS_PER_S:.0f} s"
-            self._raise(INACTIVE, watch.person, watch.place, 0.9, still_ns, detail)
+            self._raise(INACTIVE, state.person, state.place, 0.9, still_ns, detail)
 
     def _check_spot(self, spot: Spot) -> None:
         down_ns = self._clock_ns - spot.since_ns
@@ -193,26 +193,26 @@ class SafetyMonitor:
         in_zone = not place.adrift and any(zone.holds(place.position) for zone in zones)
         return in_zone or self.snooze_left_s > 0
 
-    def _vanish(self, watch: Watch) -> None:
-        watch.in_view = False
-        if not self._turned_away_from(watch):
-            self._check_fall(watch, vanished=True)
+    def _vanish(self, state: PersonState) -> None:
+        state.in_view = False
+        if not self._turned_away_from(state):
+            self._check_fall(state, vanished=True)
 
-    def _turned_away_from(self, watch: Watch) -> bool:
-        poses = [pose for ns, pose in self._poses if abs(ns - watch.seen_ns) < _TURN_SPAN_NS / 2]
-        if not poses or watch.bearing_rad < _EDGE_OF_VIEW_RAD:
+    def _turned_away_from(self, state: PersonState) -> bool:
+        poses = [pose for ns, pose in self._poses if abs(ns - state.seen_ns) < _TURN_SPAN_NS / 2]
+        if not poses or state.bearing_rad < _EDGE_OF_VIEW_RAD:
             return False
         return turn_rad(poses[0], poses[-1]) > _TURNING_RAD
 
-    def _lose(self, watch: Watch) -> None:
-        if watch.in_view:
-            self._vanish(watch)
-        self._floor.vacate(watch)
+    def _lose(self, state: PersonState) -> None:
+        if state.in_view:
+            self._vanish(state)
+        self._floor.vacate(state)
 
     def _lose_everyone(self) -> None:
-        for watch in self._watches.values():
-            self._lose(watch)
-        self._watches.clear()
+        for state in self._people.values():
+            self._lose(state)
+        self._people.clear()
         self._tracker.reset()
 
     def _raise(

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from har_ros.errors import HarError
-from har_ros.features.levelling import LevellingSettings
+from har_ros.tracking.levelling import LevellingSettings
 
 FALL, ON_FLOOR, RECOVERED, INACTIVE, SENSOR_LOST = ALERT_KINDS = (
     "fall",

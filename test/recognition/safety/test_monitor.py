@@ -5,18 +5,19 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from looping import endless
 from watching import alerts_of, empty_room, feed, hidden, kinds, scene, seconds, shifted
 
 from har_ros.errors import HarError
 from har_ros.evaluation.falls import held
-from har_ros.features.levelling import LevellingSettings
 from har_ros.recognition.safety import AlertStore, RestZone, SafetyMonitor, SafetySettings
 from har_ros.recognition.safety.board import MAX_OPEN_ALERTS
 from har_ros.recordings import open_recording
 from har_ros.recordings.datasets import load_dataset
 from har_ros.sensors.moving_base import Viewpoint, seen_from
-from har_ros.sensors.simulated import Person, endless, simulate
+from har_ros.sensors.simulated import Person, simulate
 from har_ros.skeleton import NS_PER_S, Bodies, Frame, to_ns
+from har_ros.tracking.levelling import LevellingSettings
 
 SOON = {"on_floor_after_s": 5}
 

@@ -1,0 +1,1 @@
+"""The `joints` method: a bag of words for each joint, and an SVM."""

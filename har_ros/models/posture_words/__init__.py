@@ -1,0 +1,1 @@
+"""The `postures` method: a bag of words over joint angles, and a random forest."""

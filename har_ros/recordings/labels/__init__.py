@@ -1,0 +1,1 @@
+"""Labels that are kept in a file beside a recording."""

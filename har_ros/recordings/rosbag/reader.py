@@ -1,0 +1,163 @@
+"""Frames from a rosbag2 bag: only its skeletons, never the labels or alerts of an earlier run."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from har_ros.errors import RecordingError
+from har_ros.recordings.folders import File, first_bytes, parent, suffix
+from har_ros.recordings.notices import warn_once
+from har_ros.recordings.rosbag.serialising import typestore
+from har_ros.skeleton import Frame
+from har_ros.skeleton.azure_markers import MARKER_ARRAY_TYPE, AzureMarkers
+from har_ros.skeleton.messages import SKELETON_TYPE, SkeletonMessages
+
+if TYPE_CHECKING:
+    from har_ros.recordings.rosbag.storage import McapFile, SqliteFile
+
+#: For one file of a bag.
+MAX_BAG_BYTES = 256 * 2**30
+#: For a message of the topic that is read. A hundred bodies take a fifteenth of it.
+MAX_MESSAGE_BYTES = 2**20
+BAG_SUFFIXES = (".mcap", ".db3")
+METADATA_NAME = "metadata.yaml"
+
+_MCAP_MAGIC = b"\x89MCAP"
+_SQLITE_MAGIC = b"SQLite format 3"
+_ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
+_ROS1_MAGIC = b"#ROSBAG"
+_AZURE_TOPIC = "body_tracking_data"
+_MESSAGES_TO_TRY = 1000
+
+
+def is_bag_file(file: File) -> bool:
+    """Whether a file is named as one of a bag's is."""
+    is_ros1 = suffix(file) == ".bag" and file.is_file()
+    return is_ros1 or file.name.lower().removesuffix(".zstd").endswith(BAG_SUFFIXES)
+
+
+def starts_as_bag(file: File) -> bool:
+    """Whether a file is one of a bag's, whatever its name."""
+    return first_bytes(file).startswith((_MCAP_MAGIC, _SQLITE_MAGIC, _ROS1_MAGIC))
+
+
+def read_bag(name: str, files: Sequence[File], topic: str | None) -> Iterator[Frame]:
+    """The frames of a bag's files. Like the nodes, this skips a message that makes no frame."""
+    from har_ros.recordings.rosbag.storage import FAULTS
+
+    try:
+        storages = [_open_storage(file) for file in files]
+        types = {topic: kind for storage in storages for topic, kind in storage.topics().items()}
+        topic = _choose_topic(name, types, topic, storages)
+        yield from _frames(name, storages, topic, types[topic])
+    except FAULTS as error:
+        raise RecordingError(f"{name} is damaged and cannot be read as a bag: {error}") from error
+    if not all(storage.is_whole for storage in storages):
+        warn_once(f"{name} was not closed, or is cut short; it was read as far as it goes")
+
+
+def _open_storage(file: File) -> McapFile | SqliteFile:
+    from har_ros.recordings.rosbag.storage import McapFile, SqliteFile
+
+    if isinstance(file, Path) and file.stat().st_size > MAX_BAG_BYTES:
+        raise RecordingError(
+            f"{file} is over the limit of {MAX_BAG_BYTES >> 30} GiB; cut out the skeleton topic "
+            "with `ros2 bag convert`"
+        )
+    start = first_bytes(file)
+    if start.startswith(_MCAP_MAGIC):
+        storage = McapFile(file)
+        # Metadata is written last, so this file was whole once.
+        if not storage.is_whole and (parent(file) / METADATA_NAME).exists():
+            raise RecordingError(
+                f"{file} is cut short; copy it again, or remove metadata.yaml to read what is left"
+            )
+        return storage
+    if start.startswith(_SQLITE_MAGIC) and isinstance(file, Path):
+        return SqliteFile(file)
+    reasons = {
+        _SQLITE_MAGIC: "is an SQLite bag inside a zip; unpack it first",
+        _ZSTD_MAGIC: "is compressed; unpack it with `zstd -d --rm`",
+        _ROS1_MAGIC: "is a ROS 1 bag; convert it with `rosbags-convert`",
+        b"": "is not a bag: it is empty, or neither MCAP nor SQLite",
+    }
+    raise RecordingError(f"{file} {next(v for k, v in reasons.items() if start.startswith(k))}")
+
+
+def _choose_topic(name: str, types: dict[str, str], asked: str | None, storages: list) -> str:
+    skeletons = [topic for topic, kind in types.items() if kind == SKELETON_TYPE]
+    markers = [topic for topic, kind in types.items() if kind == MARKER_ARRAY_TYPE]
+    if asked is not None:
+        found = [topic for topic in skeletons + markers if topic.lstrip("/") == asked.lstrip("/")]
+    else:
+        found = (
+            skeletons
+            or [topic for topic in markers if topic.endswith(_AZURE_TOPIC)]
+            or [topic for topic in markers if _has_azure_bodies(storages, topic)]
+            # Reading it gives the reason why it holds no bodies.
+            or markers[: len(markers) == 1]
+        )
+    if len(found) == 1:
+        return found[0]
+    if found:
+        raise RecordingError(f"{name} has skeletons on the topics {found}; choose one with --topic")
+    if not types:
+        raise RecordingError(f"{name} holds no messages: it is cut short, or nothing was recorded")
+    raise RecordingError(
+        f"{name} has no SkeletonFrame messages or Azure Kinect markers"
+        f"{f' on {asked}' if asked else ''}; its topics are {list(types)[:20]}"
+    )
+
+
+def _has_azure_bodies(storages: list, topic: str) -> bool:
+    convert = _converter(MARKER_ARRAY_TYPE)
+    try:
+        messages = islice(_messages(storages, topic), _MESSAGES_TO_TRY)
+        return any(convert(data, arrival_ns).ids for arrival_ns, data in messages)
+    except RecordingError:
+        return False
+
+
+def _frames(name: str, storages: list, topic: str, kind: str) -> Iterator[Frame]:
+    convert = _converter(kind)
+    refused, reason, has_people = 0, "", False
+    for arrival_ns, data in _messages(storages, topic):
+        try:
+            frame = convert(data, arrival_ns)
+        except RecordingError as error:
+            refused, reason = refused + 1, reason or str(error)
+            continue
+        has_people = has_people or bool(frame.ids)
+        yield frame
+    if refused and not has_people:
+        raise RecordingError(f"{name}, topic {topic!r}: {reason}")
+    if refused:
+        warn_once(f"{name}: skipped {refused} messages, the first because {reason}")
+
+
+def _messages(storages: list, topic: str) -> Iterator[tuple[int, bytes]]:
+    for storage in storages:
+        yield from storage.messages(topic)
+
+
+def _converter(kind: str) -> Callable[[bytes, int], Frame]:
+    from rosbags.serde import SerdeError
+
+    store, skeletons, markers = typestore(), SkeletonMessages(), AzureMarkers()
+
+    def convert(data: bytes, arrival_ns: int) -> Frame:
+        if len(data) > MAX_MESSAGE_BYTES:
+            raise RecordingError(f"a message is over the limit of {MAX_MESSAGE_BYTES >> 20} MiB")
+        if data.startswith(_ZSTD_MAGIC):
+            raise RecordingError("each message is compressed; unpack with `ros2 bag convert`")
+        try:
+            message: Any = store.deserialize_cdr(data, kind)
+        except (SerdeError, AssertionError) as error:
+            raise RecordingError(f"a message is not a {kind} as this version knows it") from error
+        is_ours = kind == SKELETON_TYPE
+        return skeletons.frame(message) if is_ours else markers.frame(message, arrival_ns)
+
+    return convert

@@ -1,0 +1,1 @@
+"""A Kinect v2 on this machine."""

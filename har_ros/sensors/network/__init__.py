@@ -1,0 +1,1 @@
+"""The encrypted link from a sensor's PC to the robot."""

@@ -1,0 +1,1 @@
+"""Levelling, who is who, and posture."""

@@ -1,0 +1,76 @@
+"""The sensor's tilt and height, from the best source that there is."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from har_ros.errors import HarError
+from har_ros.skeleton import Floats, Frame, SensorPose
+from har_ros.skeleton import quaternions as quat
+from har_ros.tracking.tilt import HIGHEST_MOUNT_M, LOWEST_MOUNT_M, UP, TiltEstimator, up_of_pitch
+
+#: Odometry with a default mounting is always level. A pose that tilts more knows the mounting,
+#: and is believed unless people stand at over 10° to it.
+_LEVEL_POSE_COS = math.cos(math.radians(3))
+_TRUSTED_POSE_COS = math.cos(math.radians(10))
+
+
+@dataclass(frozen=True, slots=True)
+class LevellingSettings:
+    """How the sensor is mounted, for sources that give no floor plane. None means unknown.
+
+    Attributes:
+        sensor_height_m: Above the floor.
+        sensor_pitch_deg: Positive when the sensor looks down, as in REP-103.
+    """
+
+    sensor_height_m: float | None = None
+    sensor_pitch_deg: float | None = None
+
+    def __post_init__(self) -> None:
+        if self.sensor_height_m is not None and not 0 < self.sensor_height_m <= 10:
+            raise HarError(f"sensor_height_m is {self.sensor_height_m}; give 0 to 10 metres")
+        if self.sensor_pitch_deg is not None and not abs(self.sensor_pitch_deg) <= 90:
+            raise HarError(f"sensor_pitch_deg is {self.sensor_pitch_deg}; give -90 to 90 degrees")
+
+
+class Mounting:
+    """Goes by the floor plane, else the settings, else the pose and the people seen standing."""
+
+    def __init__(self, settings: LevellingSettings) -> None:
+        self._settings = settings
+        self._estimator = TiltEstimator()
+        self._pose_knows_tilt = False
+
+    def sample(self, frame: Frame, pose: SensorPose | None) -> tuple[Floats, float | None]:
+        """The quaternion that makes up for the tilt that `pose` lacks, and the height if known."""
+        pose_up, height_m = UP, self._settings.sensor_height_m
+        if pose is not None:
+            pose_up = quat.to_matrix(np.array(pose.orientation))[2]
+            self._pose_knows_tilt |= pose_up[2] < _LEVEL_POSE_COS
+            if height_m is None and LOWEST_MOUNT_M <= pose.position[2] <= HIGHEST_MOUNT_M:
+                height_m = pose.position[2]
+
+        if (plane := _unit_plane(frame.floor)) is not None:
+            correction = quat.between(plane[:3], pose_up)
+            self._estimator.adopt(quat.to_matrix(correction)[2])
+            return correction, float(plane[3])
+        if (pitch_deg := self._settings.sensor_pitch_deg) is not None:
+            return quat.between(up_of_pitch(math.radians(pitch_deg)), pose_up), height_m
+
+        positions = frame.bodies.positions
+        if self._pose_knows_tilt:
+            positions = positions @ quat.to_matrix(quat.between(pose_up, UP)).T
+        self._estimator.update(positions, frame.bodies.confidence)
+        up = self._estimator.up
+        if self._pose_knows_tilt and up[2] > _TRUSTED_POSE_COS:
+            return quat.IDENTITY, height_m
+        return quat.between(up, UP), height_m
+
+
+def _unit_plane(floor: tuple[float, float, float, float] | None) -> Floats | None:
+    """The plane with a unit normal; None if there is none, or if it is not below the sensor."""
+    if floor is None or not 0.01 < (length := math.hypot(*floor[:3])) < math.inf:
+        return None
+    return np.array(floor) / length if 0 <= floor[3] < math.inf else None

@@ -1,0 +1,1 @@
+"""Stick figures, GIFs, plots and HTML reports."""

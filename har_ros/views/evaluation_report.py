@@ -1,0 +1,104 @@
+"""The page of `har evaluate --report`."""
+
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from har_ros.evaluation.findings import Assessment, Outcome, ResultTable
+from har_ros.evaluation.metrics import Confusion
+from har_ros.evaluation.streams import BACKGROUND, Played
+from har_ros.skeleton import Span
+from har_ros.views.drawing import Canvas
+from har_ros.views.pages import Bar, bars, duration, hues, write_page
+
+_MOST_TIMELINES = 60
+
+
+class _Timeline(NamedTuple):
+    title: str
+    detail: str
+    truth: list[Bar]
+    found: list[Bar]
+
+
+class _Matrix(NamedTuple):
+    title: str
+    columns: list[str]
+    rows: dict[str, list[int]]
+
+
+def write_report(assessment: Assessment, path: Path, *, overwrite: bool = False) -> None:
+    """Write one self-contained page with the figures, confusions, timelines and postures."""
+    clips, streams = assessment.overall.clips, assessment.overall.streams
+    if streams.played:
+        worst_first = sorted(streams.played, key=_mistakes, reverse=True)
+        timelines = [_stream_timeline(stream) for stream in worst_first[:_MOST_TIMELINES]]
+    else:
+        timelines = [_clip_timeline(fold) for fold in assessment.folds[:_MOST_TIMELINES]]
+    matrices = [_matrix("Clips", clips.confusion), _matrix("Frames of streams", streams.confusion)]
+    write_page(
+        "evaluation.html",
+        path,
+        overwrite=overwrite,
+        title=assessment.title,
+        notes=assessment.notes,
+        summary=assessment.summary(),
+        tables=assessment.details(),
+        matrices=[matrix for matrix in matrices if matrix.rows],
+        timelines=timelines,
+        stream_count=len(streams.played),
+        hues=hues(bar.span.label for line in timelines for bar in line.truth + line.found),
+        **_dictionary(assessment),
+    )
+
+
+def write_table_report(table: ResultTable, path: Path, *, overwrite: bool = False) -> None:
+    """Write a page that holds one table, such as that of the falls."""
+    write_page("table.html", path, overwrite=overwrite, title=table.title, notes=(), summary=table)
+
+
+def _matrix(title: str, confusion: Confusion) -> _Matrix:
+    def in_order(labels: set[str]) -> list[str]:
+        return sorted(labels, key=lambda label: (label == BACKGROUND, label))
+
+    true = {truth for truth, _ in confusion}
+    # Labels that were only predicted come last, so that the right answers stay on the diagonal.
+    columns = in_order(true) + in_order({label for _, label in confusion} - true)
+    rows = {row: [confusion.get((row, column), 0) for column in columns] for row in in_order(true)}
+    return _Matrix(title, columns, rows)
+
+
+def _mistakes(stream: Played) -> int:
+    return len(stream.truth) + len(stream.events) - 2 * len(stream.matches())
+
+
+def _stream_timeline(stream: Played) -> _Timeline:
+    start_ns, end_ns = stream.motion.stamps_ns[[0, -1]].tolist()
+    right = len(stream.matches())
+    who = f"subject {stream.motion.subject}, " if stream.motion.subject else ""
+    return _Timeline(
+        Path(stream.motion.name).name,
+        f"{who}{duration(end_ns - start_ns)}: {right} of {len(stream.truth)} found,"
+        f" {len(stream.events) - right} false",
+        bars(stream.truth, start_ns, end_ns),
+        bars(stream.found, start_ns, end_ns),
+    )
+
+
+def _clip_timeline(fold: Outcome) -> _Timeline:
+    """The fold's clips end to end, each as wide as the next."""
+    answers = sorted(fold.clips.answers)
+    right = sum(answer.truth == answer.label for answer in answers)
+    return _Timeline(
+        fold.name,
+        f"{right} of {len(answers)} clips right",
+        bars((Span(i, i + 1, a.truth) for i, a in enumerate(answers)), 0, len(answers)),
+        bars((Span(i, i + 1, a.label) for i, a in enumerate(answers)), 0, len(answers)),
+    )
+
+
+def _dictionary(assessment: Assessment) -> dict[str, Any]:
+    poses = assessment.model.arrays.get("poses")
+    if poses is None:
+        return {"postures": []}
+    canvas = Canvas(poses, 84, 116)
+    return {"canvas": canvas, "postures": [canvas.figure(pose) for pose in poses]}
