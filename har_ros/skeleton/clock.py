@@ -1,8 +1,16 @@
-"""The one rule for stamps that repeat, step back or jump."""
+"""What stamps mean: whether they are dates, and what to do when they repeat or jump."""
 
 from enum import Enum, auto
 
-from har_ros.skeleton.frame import MAX_STEP_NS
+from har_ros.skeleton.frame import MAX_STEP_NS, NS_PER_S
+
+#: March 1973. No recording or sensor runs for three years, so later stamps count from 1970.
+_FIRST_DATE_NS = 10**8 * NS_PER_S
+
+
+def is_date(stamp_ns: int) -> bool:
+    """Whether a stamp counts from 1970, and not from the start of a recording or a sensor."""
+    return stamp_ns >= _FIRST_DATE_NS
 
 
 class Step(Enum):

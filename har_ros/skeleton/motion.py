@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 
@@ -109,6 +109,14 @@ class Motion:
             )
 
 
+def label_spans(stamps_ns: Integers, labels: Sequence[str]) -> tuple[Span, ...]:
+    """A span for each run of frames with one label; none for background."""
+    runs = ((label, list(run)) for label, run in groupby(range(len(labels)), labels.__getitem__))
+    return tuple(
+        Span(int(stamps_ns[run[0]]), int(stamps_ns[run[-1]]), label) for label, run in runs if label
+    )
+
+
 def split_by_person(frames: Iterable[Frame], name: str = "") -> list[Motion]:
     """Gather frames with rising stamps into one motion for each person."""
     kept = [frame for frame in frames if frame.ids]
@@ -123,12 +131,7 @@ def split_by_person(frames: Iterable[Frame], name: str = "") -> list[Motion]:
         rows_of.setdefault(key, []).append(row)
     motions = []
     for (person, subject), rows in rows_of.items():
-        runs = ((label, list(run)) for label, run in groupby(rows, labels.__getitem__))
-        spans = tuple(
-            Span(int(stamps_ns[run[0]]), int(stamps_ns[run[-1]]), label)
-            for label, run in runs
-            if label
-        )
+        spans = label_spans(stamps_ns[rows], [labels[row] for row in rows])
         motions.append(
             Motion(stamps_ns[rows], bodies[np.array(rows)], spans, subject, name, person)
         )

@@ -11,7 +11,7 @@ import numpy as np
 
 from har_ros.evaluation.findings import ResultTable
 from har_ros.recognition.safety.records import RECOVERED, Alert
-from har_ros.skeleton import NS_PER_S, Span
+from har_ros.skeleton import NS_PER_S, Span, is_date
 from har_ros.views.day_log import MOMENTS_S, DayLog, Incident, PersonLog
 from har_ros.views.drawing import Canvas
 from har_ros.views.pages import bars, duration, hues, write_page
@@ -20,8 +20,6 @@ __all__ = ["DayLog", "write_day_report"]
 
 #: A busy hall gives thousands of tracks. Those with alerts, then those longest in view, are shown.
 _MOST_PEOPLE = 50
-#: Stamps from 2001 to 2100 are dates. Others count from the start of a file or a sensor.
-_DATES_S = (1e9, 4.1e9)
 _TICK_STEPS_S = (1, 2, 5, 10, 30, 60, 120, 300, 600, 1800, 3600, 7200, 14400, 43200)
 
 
@@ -132,7 +130,7 @@ def _ticks(start_ns: int, end_ns: int) -> list[tuple[float, str]]:
 def _clock(stamp_ns: int, dated: bool = False) -> str:
     """The local time of day if the stamp is a date, else the file's own time."""
     seconds = stamp_ns // NS_PER_S
-    if _DATES_S[0] <= seconds <= _DATES_S[1]:
+    if is_date(stamp_ns):
         local = datetime.fromtimestamp(seconds).astimezone()
         return local.strftime("%a %d %b %Y %H:%M:%S %Z" if dated else "%H:%M:%S")
     minutes, rest = divmod(abs(seconds), 60)

@@ -16,13 +16,11 @@ from har_ros.nodes import qos
 from har_ros.nodes.messages import to_activity, to_alert, to_event
 from har_ros.recognition import Activity
 from har_ros.recognition.safety import Alert
-from har_ros.skeleton import NS_PER_S
+from har_ros.skeleton import NS_PER_S, is_date
 from har_ros.skeleton.messages import stamp_to_ns
 
 #: Both topics carry a message at least once a second.
 _SILENCE_S = 4.0
-#: Smaller stamps count from the start of a recording, larger ones from 1970.
-_EPOCH_STAMPS_S = 1e9
 
 
 class Display:
@@ -131,6 +129,6 @@ class Display:
 
 def _clock(stamp_ns: int) -> str:
     seconds = stamp_ns / NS_PER_S
-    if seconds < _EPOCH_STAMPS_S:
+    if not is_date(stamp_ns):
         return f"{seconds:6.1f} s"
     return time.strftime("%H:%M:%S", time.localtime(seconds))

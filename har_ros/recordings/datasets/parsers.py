@@ -5,7 +5,7 @@ A parser raises `ValueError` or `LookupError` for a damaged file.
 
 import re
 from dataclasses import replace
-from itertools import groupby, pairwise
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +13,7 @@ import numpy as np
 from har_ros.recordings.folders import File, folder_of, parent, read_whole
 from har_ros.skeleton import NS_PER_S, Bodies, Floats, Integers, Motion, Span
 from har_ros.skeleton.layouts import KINECT_V1, KINECT_V2, OPENNI
+from har_ros.skeleton.motion import label_spans
 
 # The file's "left" is the person's right.
 _CAD60 = OPENNI.reordered(
@@ -130,7 +131,7 @@ def utkinect(file: File) -> Motion:
     for label, first, last in _utkinect_segments(file, f"s{subject}_e{take}"):
         labels[(every >= first) & (every <= last)] = label
     stamps_ns = every * NS_PER_S // _UTKINECT_COUNTER_HZ
-    spans = _spans(stamps_ns, labels.tolist())
+    spans = label_spans(stamps_ns, labels.tolist())
     return Motion(stamps_ns, KINECT_V1.to_bodies(positions), spans, str(int(subject)))
 
 
@@ -155,7 +156,7 @@ def precog(file: File) -> Motion:
     names = dict(enumerate(("", *PRECOG_LABELS)))
     stamps_ns = _stamps(len(rows), 30)
     spans: list[Span] = []
-    for span in _spans(stamps_ns, [names[number] for number in rows[:, 60].tolist()]):
+    for span in label_spans(stamps_ns, [names[number] for number in rows[:, 60].tolist()]):
         is_split = (
             spans
             and spans[-1].label == span.label
@@ -229,13 +230,6 @@ def _numbered_clip(file: File, bodies: Bodies, rate_hz: int, labels: tuple[str, 
         raise ValueError(f"the set has no action {action}")
     motion = Motion(_stamps(len(bodies), rate_hz), bodies, subject=str(subject))
     return motion.labelled(labels[action - 1])
-
-
-def _spans(stamps_ns: Integers, labels: list[str]) -> tuple[Span, ...]:
-    runs = ((label, list(run)) for label, run in groupby(range(len(labels)), labels.__getitem__))
-    return tuple(
-        Span(int(stamps_ns[run[0]]), int(stamps_ns[run[-1]]), label) for label, run in runs if label
-    )
 
 
 def _snake_case(name: str) -> str:

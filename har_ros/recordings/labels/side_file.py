@@ -16,15 +16,13 @@ from har_ros.recordings.tables.cells import (
     parse_time,
     text_encoding,
 )
-from har_ros.skeleton import NS_PER_S, Frame
+from har_ros.skeleton import Frame, is_date
 
 #: The side file inside a bag's folder, and the end of the name of one beside a recording.
 SIDE_FILE_NAME = "labels.csv"
 MAX_SIDE_ROWS = 1_000_000
 
 _COLUMNS = ("start", "end", "label", "person", "subject", "part")
-#: Stamps past this, in 1973, are dates. Times before it count from the start of something.
-_FIRST_DATE_NS = 10**8 * NS_PER_S
 
 
 @dataclass(slots=True)
@@ -85,14 +83,14 @@ def with_side_labels(frames: Iterable[Frame], rows: list[SideRow], name: str) ->
     rows_of: dict[int | None, list[SideRow]] = {}
     for row in rows:
         rows_of.setdefault(row.part, []).append(row)
-    are_dates = any(row.end_ns >= _FIRST_DATE_NS or row.part for row in rows)
+    are_dates = any(is_date(row.end_ns) or row.part for row in rows)
     zero_ns = None
     waiting: list[SideRow] = []
     current: list[SideRow] = []
     last_part, has_matched = 0, False
     for part, frame in _with_parts(frames):
         if zero_ns is None:
-            zero_ns = frame.stamp_ns if frame.stamp_ns >= _FIRST_DATE_NS and not are_dates else 0
+            zero_ns = frame.stamp_ns if is_date(frame.stamp_ns) and not are_dates else 0
         if part != last_part:
             waiting = rows_of.get(None, []) + rows_of.get(part, [])
             waiting.sort(key=lambda row: (-row.start_ns, row.end_ns))
