@@ -1,8 +1,13 @@
 import os
+from dataclasses import replace
+from html.parser import HTMLParser
 
 import pytest
 
+from har_ros.models import make_estimator
 from har_ros.recordings.datasets.location import default_data_dir
+from har_ros.sensors.simulated import Person, simulate
+from har_ros.skeleton import split_by_person
 
 
 @pytest.fixture(scope="session")
@@ -15,3 +20,59 @@ def data():
             pytest.fail(reason)
         pytest.skip(reason)
     return folder
+
+
+@pytest.fixture(scope="session")
+def streams():
+    """A simulated stream of each of three people, who do everything twice."""
+    motions = []
+    for seed, who in enumerate(("ann", "bo", "cy")):
+        person = Person(("wave", "pick_up", "drink") * 2, height_m=1.6 + seed / 10)
+        (motion,) = split_by_person(simulate([person], rate_hz=15, seed=seed), f"{who}.csv")
+        motions.append(replace(motion, subject=who))
+    return motions
+
+
+@pytest.fixture(scope="session")
+def model(streams):
+    """Trained on ann and bo."""
+    return make_estimator("postures").fit(streams[:2]).model_
+
+
+class Page(HTMLParser):
+    """An HTML file as a browser would split it up."""
+
+    def __init__(self, path):
+        super().__init__()
+        self.tags, self.attributes, self.texts = [], set(), []
+        self.feed(path.read_text(encoding="utf-8"))
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.append(tag)
+        self.attributes.update(name for name, _ in attributes)
+
+    def handle_data(self, text):
+        if text.strip():
+            self.texts.append(text.strip())
+
+    @property
+    def is_inert(self):
+        """Whether it runs no script and loads nothing."""
+        return not {"script", "img", "link", "iframe"} & set(self.tags) and not any(
+            name in ("src", "href") or name.startswith("on") for name in self.attributes
+        )
+
+
+@pytest.fixture
+def read_page():
+    return Page
+
+
+@pytest.fixture
+def odd_labels():
+    """New names for the streams' labels."""
+    return {
+        "wave": '"><script>alert(1)</script>',
+        "pick_up": "お茶を飲む يشرب",
+        "drink": "[bold]{{ 7*7 }}' onclick='x",
+    }
