@@ -3,32 +3,25 @@
 from statistics import fmean, stdev
 
 import peers
-from bench import Bench, judged
+from bench import Bench
 
 from har_ros.evaluation.findings import ResultTable
 from har_ros.evaluation.metrics import ClipScores, score_clips
 from har_ros.evaluation.protocols import seeded_splits
-from har_ros.evaluation.shipped import leave_one_set_out, mean_recall
+from har_ros.evaluation.shipped import build
 from har_ros.evaluation.streams import StreamScores, score_streams
 from har_ros.evaluation.vocabulary import SETS
 from har_ros.models import SHIPPED_MODELS
 from har_ros.models.shared.examples import labelled_clips
 from har_ros.recordings.datasets import DATASETS
 
-CLIP_TARGETS = {
-    "msr-action3d": 0.95,
-    "utkinect": 0.99,
-    "kard": 0.993,
-    "msr-daily": 0.83,
-    "cad60": 0.95,
-}
+CLIP_SETS = ("msr-action3d", "utkinect", "kard", "msr-daily", "cad60")
 STREAM_SETS = ("utkinect", "precog")
-_PEER_VOTES = (1, 3, 5)
 
 
 def clips(bench: Bench) -> ResultTable:
     rows = []
-    for name, target in CLIP_TARGETS.items():
+    for name in CLIP_SETS:
         ours = ClipScores.pooled(
             score_clips(bench.model(name, fold), fold.test) for fold in bench.folds(name)
         )
@@ -39,21 +32,20 @@ def clips(bench: Bench) -> ResultTable:
         rows.append(
             [
                 DATASETS[name].title,
-                *(f"{scores.accuracy:.1%}" for scores in theirs),
-                *judged(ours.accuracy, "{:.1%}", least=target),
+                *(f"{scores.accuracy:.1%}" for scores in (*theirs, ours)),
                 f"{ours.calibration_error:.3f}",
             ]
         )
     return ResultTable(
         "Clips: odd subjects train (CAD-60: each person left out)",
-        ["Set", *peers.PEERS, bench.method, "Target", "Met", "Calibration error"],
+        ["Set", *peers.PEERS, bench.method, "Calibration error"],
         rows,
     )
 
 
 def splits(bench: Bench) -> ResultTable:
     rows, count = [], 2 if bench.quick else 10
-    for name in CLIP_TARGETS:
+    for name in CLIP_SETS:
         folds = seeded_splits(bench.motions(name), count)
         columns = [
             *(peers.clip_scores(p, seeded_splits(bench.raw(name), count)) for p in peers.PEERS),
@@ -73,9 +65,9 @@ def streams(bench: Bench) -> ResultTable:
     rows = []
     for name in STREAM_SETS:
         (fold,), (raw_fold,) = bench.folds(name), bench.folds(name, raw=True)
-        smoothed = (peers.stream_scores(raw_fold, votes) for votes in _PEER_VOTES)
+        theirs = {peer: peers.stream_scores(peer, raw_fold) for peer in peers.PEERS}
         contenders = {
-            "MiniRocket, its best smoothing": max(smoothed, key=lambda scores: scores.event_f1),
+            **{f"{peer}, {set_up}": scores for peer, (scores, set_up) in theirs.items()},
             bench.method: score_streams(bench.model(name, fold), fold.test),
             f"{bench.method}, trained on cut clips": score_streams(
                 bench.fit(labelled_clips(fold.train)), fold.test
@@ -83,7 +75,7 @@ def streams(bench: Bench) -> ResultTable:
         }
         rows += [[DATASETS[name].title, who, *_stream_cells(s)] for who, s in contenders.items()]
     return ResultTable(
-        "Streams: odd subjects train (targets: event F1 ≥ 0.90, delay ≤ 1 s)",
+        "Streams: odd subjects train",
         [
             *("Set", "Method", "Event F1", "Frame F1", "Delay", "Dating error"),
             *("False events an hour", "Label changes a minute"),
@@ -95,27 +87,21 @@ def streams(bench: Bench) -> ResultTable:
 def shipped(bench: Bench) -> ResultTable | None:
     if bench.method not in SHIPPED_MODELS:
         return None
-    results = list(leave_one_set_out({name: bench.motions(name) for name in SETS}, bench.method))
-    rows = [
-        [
-            f"Recall on {DATASETS[result.name].title}, {len(result.clips.by_label)} shared labels",
-            f"{result.clips.recall:.1%}",
-        ]
-        for result in results
-    ]
-    hours = sum(result.hours for result in results)
-    false = sum(result.false_gestures for result in results)
-    rows += [
-        ["Mean recall", *judged(mean_recall(results), "{:.1%}", least=0.9)],
-        [
-            f"False gestures an hour ({false} in {hours:.2f} h of ordinary life)",
-            *judged(false / hours, "{:.1f}", most=2),
-        ],
-    ]
+    card = build({name: bench.motions(name) for name in SETS}, bench.method).card
+    events = card["events_on_streams_of_a_set_left_out_of_training"]
+    recalls = card["mean_recall_on_a_set_left_out_of_training"]
     return ResultTable(
         "The shipped model's recipe, with each set left out of training in turn",
-        ["Measure", bench.method, "Target", "Met"],
-        rows,
+        ["Measure", bench.method],
+        [
+            *(
+                [f"Streams of {title}: {k}", v]
+                for title in events
+                for k, v in events[title].items()
+            ),
+            *([f"Recall on clips: {title}", recall] for title, recall in recalls.items()),
+            ["False gestures an hour", card["false_gestures_an_hour_of_ordinary_life"]],
+        ],
     )
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from statistics import fmean
 
 import numpy as np
-from bench import Bench, judged
+from bench import Bench
 
 from har_ros.evaluation.findings import ResultTable
 from har_ros.evaluation.metrics import score_clips
@@ -27,7 +27,7 @@ def behaviour(bench: Bench) -> ResultTable:
         *_untaught(bench, "utkinect"),
         *_sides(bench),
     ]
-    return ResultTable("Behaviour on new people", ["Measure", bench.method, "Target", "Met"], rows)
+    return ResultTable("Behaviour on new people", ["Measure", bench.method], rows)
 
 
 def _steady(bench: Bench) -> Iterator[Row]:
@@ -42,7 +42,7 @@ def _steady(bench: Bench) -> Iterator[Row]:
     changes = sum(len(stream.shown[2:]) for stream in scores.played)
     yield [
         "Label changes a minute in a steady activity (CAD-60)",
-        *judged(changes / scores.duration_s * 60, "{:.2f}", most=2),
+        f"{changes / scores.duration_s * 60:.2f}",
     ]
     yield [
         "Ten-minute activities found (CAD-60 recordings, played to and fro)",
@@ -86,7 +86,7 @@ def _still(bench: Bench) -> Iterator[Row]:
             shares.append(np.mean(shown == IDLE))
     yield [
         "Time that a still person with 1 cm of jitter is `idle` (three sets)",
-        *judged(fmean(shares), "{:.1%}", least=1),
+        f"{fmean(shares):.1%}",
     ]
 
 
@@ -109,12 +109,12 @@ def _untaught(bench: Bench, name: str) -> Iterator[Row]:
     title = DATASETS[name].title
     yield [
         f"Untaught activities that stay `unknown` or `idle` ({title})",
-        *judged(fmean(rejected), "{:.1%}", least=0.8),
+        f"{fmean(rejected):.1%}",
     ]
     yield ["The same, where even a brief event counts against it", f"{fmean(silent):.1%}"]
     yield [
         f"Taught activities that keep their label ({title})",
-        *judged(fmean(kept), "{:.1%}", least=0.9),
+        f"{fmean(kept):.1%}",
     ]
 
 

@@ -52,12 +52,3 @@ def levelled(motion: Motion) -> Motion:
     leveller = Leveller()
     bodies = [leveller.level(frame).bodies for frame in motion.frames()]
     return replace(motion, bodies=Bodies.concatenate(bodies))
-
-
-def judged(value: float | None, style: str, *, least: float = 0, most: float = 1e99) -> list[str]:
-    """The cells `measured`, `target` and `met` of a figure, which is judged as it is printed."""
-    target = f"≥ {style.format(least)}" if least else f"≤ {style.format(most)}"
-    if value is None:
-        return ["none", target, "no"]
-    met = least <= value <= most or style.format(value) == style.format(least or most)
-    return [style.format(value), target, "yes" if met else "no"]

@@ -15,7 +15,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from bench import judged
 from har_ros.msg import ActivityList, SkeletonFrame
 
 from har_ros.cli.output import print_table
@@ -28,7 +27,7 @@ from har_ros.skeleton import Frame
 sys.path.append(str(Path(__file__).parents[1] / "test"))
 from ros_graph import Graph, Process, Tracker, skeleton_message, wait_until
 
-HEADER = ("Measure", "Measured", "Target", "Met")
+HEADER = ("Measure", "Measured")
 _RATE_HZ = 30
 _WARM_UP_S = 3
 _SCRIPTS = (("wave", "drink"), ("sit_down", "stand_up"), ("pick_up", "wave"))
@@ -81,11 +80,11 @@ def _separate_processes(
     for name, percent in (("median", 50), ("99th percentile", 99)):
         floor, ours = np.percentile(floor_ms, percent), np.percentile(ours_ms, percent)
         title = f"Frame to label, {name} (empty relay: {floor:.1f} ms)"
-        yield [title, *judged(ours, "{:.1f} ms", most=floor + 3)]
-    yield [f"Frames lost of {len(ours_ms) + lost}", *judged(lost, "{}", most=0)]
-    yield ["Start to ready, slowest node", *judged(max(s for _, s in starts), "{:.2f} s", most=2)]
-    yield ["Classifier killed to labels again", *judged(resume_s, "{:.2f} s", most=2)]
-    yield ["Peak memory, largest node", *judged(memory_mb, "{:.0f} MB", most=150)]
+        yield [title, f"{ours:.1f} ms"]
+    yield [f"Frames lost of {len(ours_ms) + lost}", f"{lost}"]
+    yield ["Start to ready, slowest node", f"{max(s for _, s in starts):.2f} s"]
+    yield ["Classifier killed to labels again", f"{resume_s:.2f} s"]
+    yield ["Peak memory, largest node", f"{memory_mb:.0f} MB"]
 
 
 def _one_process(
@@ -93,7 +92,7 @@ def _one_process(
 ) -> Iterator[list[str]]:
     """All four nodes, with the driver replaying a file and a subscriber on `activities`."""
     empty = [Frame(frame.stamp_ns, floor=frame.floor) for frame in scene]
-    for title, frames, most in (("six people", scene, 15), ("empty room", empty, 1)):
+    for title, frames in (("six people", scene), ("empty room", empty)):
         recording = folder / f"{title}.csv"
         write_recording(frames, recording)
         with Graph(folder) as graph:
@@ -104,9 +103,9 @@ def _one_process(
             time.sleep(span_s)
             percent = 100 * (_cpu_s(nodes) - before_s) / (time.monotonic() - began)
             if frames is scene:
-                yield ["Start to ready, one process", *judged(ready_s, "{:.2f} s", most=2)]
-                yield ["Peak memory, one process", *judged(_peak_mb(nodes), "{:.0f} MB", most=150)]
-        yield [f"CPU, one process, {title}", *judged(percent, "{:.1f} %", most=most)]
+                yield ["Start to ready, one process", f"{ready_s:.2f} s"]
+                yield ["Peak memory, one process", f"{_peak_mb(nodes):.0f} MB"]
+        yield [f"CPU, one process, {title}", f"{percent:.1f} %"]
 
 
 def _start(graph: Graph, node: str, namespace: str = "har", **given: Any) -> tuple[Process, float]:

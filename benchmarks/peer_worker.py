@@ -1,10 +1,11 @@
-"""Runs aeon's classifiers in the peers' own environment: peer_worker.py JOB.npz > RESULT.json."""
+"""Runs aeon's classifiers in the peers' own environment: peer_worker.py JOB.npz."""
 
 import json
 import sys
 import time
 import timeit
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
+from functools import partial
 
 import numpy as np
 from aeon.classification.convolution_based import MiniRocketClassifier, MultiRocketClassifier
@@ -16,34 +17,35 @@ PEERS = {"MiniRocket": MiniRocketClassifier, "MultiRocket": MultiRocketClassifie
 
 
 def predict(job: Job) -> list[list[str]]:
-    """For each row of the mask `trains`, the labels given to the series that did not train."""
+    """For each row of the masks `trains` and `tests`, the labels given to the series tested."""
     series, labels = job["series"], job["labels"]
     return [
         PEERS[str(job["peer"])](random_state=0, n_jobs=1)
         .fit(series[train], labels[train])
-        .predict(series[~train])
+        .predict(series[test])
         .tolist()
-        for train in job["trains"]
+        for train, test in zip(job["trains"], job["tests"], strict=True)
     ]
 
 
-def time_batches(job: Job) -> list[list[float]]:
-    """For a batch of each size, median CPU seconds in `predict`, and in its arithmetic alone."""
+def time_on_request(job: Job) -> None:
+    """Answer each batch size on standard input with the CPU seconds of MiniRocket's arithmetic."""
     series, labels = job["series"], job["labels"]
-    classifier = MiniRocketClassifier(random_state=0, n_jobs=1).fit(series, labels)
-    transform = MiniRocket(random_state=0, n_jobs=1).fit(series)
-    weights = RidgeClassifierCV().fit(transform.transform(series), labels).coef_.T
+    rocket = MiniRocket(random_state=0, n_jobs=1).fit(series)
+    weights = RidgeClassifierCV().fit(rocket.transform(series), labels).coef_.T.astype(np.float32)
 
     def arithmetic(batch: np.ndarray) -> np.ndarray:
-        return (transform.transform(batch) @ weights).argmax(1)
+        # The public `transform` spends much of its time on checking its input.
+        return rocket._transform(batch) @ weights
 
-    def median_s(work: Callable[[np.ndarray], object], size: int) -> float:
-        timer = timeit.Timer(lambda: work(series[:size]), timer=time.process_time)
-        return float(np.median(timer.repeat(300, 1)))
-
-    return [[median_s(classifier.predict, n), median_s(arithmetic, n)] for n in job["sizes"]]
+    for line in sys.stdin:
+        timer = timeit.Timer(partial(arithmetic, series[: int(line)]), timer=time.process_time)
+        print(np.median(timer.repeat(30, 1)), flush=True)
 
 
 if __name__ == "__main__":
     with np.load(sys.argv[1]) as job:
-        json.dump(time_batches(job) if "sizes" in job else predict(job), sys.stdout)
+        if "trains" in job:
+            json.dump(predict(job), sys.stdout)
+        else:
+            time_on_request(job)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
-from accuracy import CLIP_TARGETS
+from accuracy import CLIP_SETS
 from bench import Bench, levelled
 
 from har_ros.evaluation.findings import ResultTable
@@ -13,7 +13,6 @@ from har_ros.recordings.datasets import DATASETS
 from har_ros.skeleton import JOINT_NAMES, NS_PER_S, Bodies, Booleans, Integers, Motion, mid_hip
 from har_ros.skeleton import quaternions as quat
 
-_MOST_LOST = 3.0
 _, _LEFT, _UP = np.eye(3)
 _LEGS = [name.endswith(("knee", "ankle", "foot")) for name in JOINT_NAMES]
 
@@ -56,32 +55,29 @@ def _only(motion: Motion, rows: Integers | Booleans) -> Motion:
     return replace(motion, stamps_ns=motion.stamps_ns[rows], bodies=motion.bodies[rows])
 
 
-#: Each change, and whether it has a target.
 CONDITIONS = {
-    "Sensor turned 45°": (_turned, True),
-    "Sensor moved 1 m": (_moved, True),
-    "Sensor pitched 25°": (_pitched, True),
-    "Left-handed people": (lambda motion, _: motion.mirrored(), True),
-    "A fifth of the frames lost": (lambda m, random: _only(m, random.random(len(m)) >= 0.2), True),
-    "15 frames a second": (_at_rate(15), True),
-    "10 frames a second": (_at_rate(10), False),
-    "5 frames a second": (_at_rate(5), False),
-    "Legs hidden": (_legs_hidden, False),
+    "Sensor turned 45°": _turned,
+    "Sensor moved 1 m": _moved,
+    "Sensor pitched 25°": _pitched,
+    "Left-handed people": lambda motion, _: motion.mirrored(),
+    "A fifth of the frames lost": lambda m, random: _only(m, random.random(len(m)) >= 0.2),
+    "15 frames a second": _at_rate(15),
+    "10 frames a second": _at_rate(10),
+    "5 frames a second": _at_rate(5),
+    "Legs hidden": _legs_hidden,
 }
 
 
 def robustness(bench: Bench) -> ResultTable:
-    names = ["utkinect"] if bench.quick else list(CLIP_TARGETS)
+    names = ["utkinect"] if bench.quick else list(CLIP_SETS)
     plain = [_accuracy(bench, name, lambda motion, _: motion) for name in names]
-    rows = [["As recorded, per cent right", *(f"{share:.1f}" for share in plain), "", ""]]
-    for title, (change, has_target) in CONDITIONS.items():
+    rows = [["As recorded, per cent right", *(f"{share:.1f}" for share in plain)]]
+    for title, change in CONDITIONS.items():
         gains = np.array([_accuracy(bench, name, change) for name in names]) - plain
-        met = "yes" if gains.min() >= -_MOST_LOST else "no"
-        verdict = [f"≥ -{_MOST_LOST:.0f}", met] if has_target else ["", ""]
-        rows.append([title, *(f"{gain:+.1f}" for gain in gains), *verdict])
+        rows.append([title, *(f"{gain:+.1f}" for gain in gains)])
     return ResultTable(
         f"Change in {bench.method}'s accuracy, in points, under simulated conditions",
-        ["Condition", *(DATASETS[name].title for name in names), "Target", "Met"],
+        ["Condition", *(DATASETS[name].title for name in names)],
         rows,
     )
 

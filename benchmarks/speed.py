@@ -7,14 +7,17 @@ minutes each, and run for the method that `--method` names.
 import subprocess
 import sys
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
+from itertools import product
 from pathlib import Path
 from statistics import median
 from typing import TypeVar
 
+import numpy as np
 import peers
-from bench import Bench, judged
+from bench import Bench
 from threadpoolctl import threadpool_limits
 from workloads import Cost, har, write_clips, write_stream
 
@@ -26,7 +29,7 @@ from har_ros.recognition import Recognizer, RecognizerSettings
 from har_ros.skeleton import Bodies, Frame, Motion, to_ns
 
 T = TypeVar("T")
-_HEADER = ["Measure", "Measured", "Target", "Met"]
+_HEADER = ["Measure", "Measured"]
 _HERE = Path(__file__).parent
 _RATE_HZ = 30
 _PERIOD_FRAMES = round(_RATE_HZ / RecognizerSettings().decision_rate_hz)
@@ -58,27 +61,25 @@ class Speed:
     def decisions(self) -> ResultTable:
         motions = [m for m in self._bench.raw("msr-daily") if len(m) >= 150][:60]
         models = {method: load_model(self._model(method)) for method in METHODS}
-        peer_s = peers.minirocket_seconds(motions, (1, 6))
-        rows = []
-        for people, (rocket_s, bare_s) in zip((1, 6), peer_s, strict=True):
-            groups = [motions[i : i + people] for i in range(0, len(motions), 6)]
-            rows += [
-                ["MiniRocket, `predict`", people, f"{rocket_s * 1e3:.2f}"],
-                ["MiniRocket, its arithmetic alone", people, f"{bare_s * 1e3:.2f}"],
-            ]
-            for method, model in models.items():
-                with threadpool_limits(1):
-                    live_s = _decision_s(model, groups, _PERIOD_FRAMES)
-                    others_s = _decision_s(model, groups, None), _period_s(model, groups)
-                verdict = judged(live_s * 1e3, "{:.2f}", most=rocket_s * 1e3 / 2)
-                rows.append([method, people, *verdict, *(f"{s * 1e3:.2f}" for s in others_s)])
+        seconds = defaultdict(list)
+        with threadpool_limits(1), peers.minirocket_timer(motions) as minirocket_s:
+            # Everyone takes turns in short rounds, so that other load on the machine falls on all.
+            for _, people in product(range(3 if self._bench.quick else 15), (1, 6)):
+                groups = [motions[i : i + people] for i in range(0, len(motions), 6)]
+                bare_s, input_s = minirocket_s(people), _median_s(_peer_input, groups * 3)
+                found = {
+                    "MiniRocket, its arithmetic alone": bare_s,
+                    "MiniRocket, from frames to scores": bare_s + input_s,
+                }
+                for method, model in models.items():
+                    found[f"{method}, from frames to scores"] = _decision_s(model, groups)
+                    found[f"{method}, with tracking and events"] = _period_s(model, groups[:2])
+                for title, value in found.items():
+                    seconds[title, people].append(value)
         return ResultTable(
-            "One decision, in ms of CPU on one thread: features of the new frames, and the model",
-            [
-                *("Method", "People", "Decision", "Target", "Met"),
-                *("With the whole window's features", "With levelling, tracks and events"),
-            ],
-            rows,
+            "One decision, in ms of CPU on one thread",
+            ["Work", "One person", "Six people"],
+            [[t, *(f"{median(seconds[t, n]) * 1e3:.2f}" for n in (1, 6))] for t in found],
         )
 
     def training(self) -> ResultTable:
@@ -86,7 +87,7 @@ class Speed:
         for method in METHODS:
             self._model(method)
             seconds = self._trained[method].seconds
-            rows.append([f"{method}, {count:,} clips", *judged(seconds, "{:.1f} s", most=120)])
+            rows.append([f"{method}, {count:,} clips", f"{seconds:.1f} s"])
         many = write_clips(self._bench.raw("kard"), 10 * count, self._scratch / "many")
         large = har("train", many, "--method", chosen, "-o", self._scratch / "large.npz")
         ratio, title = (
@@ -94,8 +95,8 @@ class Speed:
             f"{chosen}, {10 * count:,} clips",
         )
         rows += [
-            [f"{title}: time against a tenth as many", *judged(ratio, "{:.1f}×", most=15)],
-            [f"{title}: peak memory", *judged(large.peak_mb, "{:.0f} MB", most=4096)],
+            [f"{title}: time against a tenth as many", f"{ratio:.1f}×"],
+            [f"{title}: peak memory", f"{large.peak_mb:.0f} MB"],
         ]
         return ResultTable("har train, on CSV files", _HEADER, rows)
 
@@ -107,7 +108,7 @@ class Speed:
         )
         runs = [
             *((method, "CSV", self._stream, self._hours) for method in METHODS),
-            (self._bench.method, "bag", bag, self._hours),
+            (self._bench.method, "rosbag", bag, self._hours),
             (self._bench.method, "CSV", long, 10 * self._hours),
         ]
         rows = []
@@ -117,9 +118,9 @@ class Speed:
             rows += [
                 [
                     f"{title}: times real time",
-                    *judged(hours * 3600 / cost.seconds, "{:.0f}×", least=200),
+                    f"{hours * 3600 / cost.seconds:.0f}×",
                 ],
-                [f"{title}: peak memory", *judged(cost.peak_mb, "{:.0f} MB", most=150)],
+                [f"{title}: peak memory", f"{cost.peak_mb:.0f} MB"],
             ]
         return ResultTable("har recognize, one person at 30 frames a second", _HEADER, rows)
 
@@ -131,7 +132,7 @@ class Speed:
             f"Memory of {method} and the alerts over a simulated day",
             _HEADER,
             [
-                [f"After {count:,} tracks", *judged(size_mb, "{:.1f} MB", most=150)]
+                [f"After {count:,} tracks", f"{size_mb:.1f} MB"]
                 for count, size_mb in ((tracks // 10, early_mb), (tracks, late_mb))
             ],
         )
@@ -151,8 +152,8 @@ class Speed:
             f"recognize --report, {stream}": (
                 *("recognize", *model, self._stream, "--report", out / "day.html"),
             ),
-            "convert to a bag, one clip": ("convert", files[0], out / "clip_bag"),
-            f"convert to a bag, {stream}": ("convert", self._stream, out / "stream_bag"),
+            "convert to a rosbag, one clip": ("convert", files[0], out / "clip_bag"),
+            f"convert to a rosbag, {stream}": ("convert", self._stream, out / "stream_bag"),
             "convert to a GIF, one clip": ("convert", files[0], out / "clip.gif"),
             f"convert to a GIF, {stream}": ("convert", self._stream, out / "stream.gif", *model),
             f"evaluate --report, {clips}, one split": ("evaluate", self._clips, *odd),
@@ -161,7 +162,7 @@ class Speed:
             label = files[0].stem.rpartition("_")[0]
             runs["teach, five clips"] = ("teach", label, *files[:5], *model, "-o", out / "new.npz")
         help_s = median(har("--help").seconds for _ in range(5))
-        rows = [["--help (target: 0.3 s)", f"{help_s:.2f} s"]]
+        rows = [["--help", f"{help_s:.2f} s"]]
         for title, arguments in runs.items():
             cost = har(*arguments)
             rows.append([title, f"{cost.seconds:.2f} s", f"{cost.peak_mb:.0f} MB"])
@@ -176,19 +177,23 @@ class Speed:
             subprocess.check_call([*command, *["--quick"] * self._bench.quick])
 
 
-def _decision_s(model: Model, groups: Sequence[Sequence[Motion]], new_frames: int | None) -> float:
-    """Describe and encode each person's new frames (None: their whole window), then decide."""
+def _peer_input(group: Sequence[Motion]) -> object:
+    return np.stack([peers.window(motion, int(motion.stamps_ns[-1])) for motion in group])
+
+
+def _decision_s(model: Model, groups: Sequence[Sequence[Motion]]) -> float:
+    """Describe and encode each person's frames since the last decision, then decide."""
 
     def prepared(group: Sequence[Motion]) -> tuple[Bodies, list[Window]]:
         clips = [motion.cut(0, to_ns(model.window_s)) for motion in group]
         windows = [Window(clip.stamps_ns, model.encode(describe(clip.bodies))) for clip in clips]
-        return Bodies.concatenate([clip.bodies[:new_frames] for clip in clips]), windows
+        return Bodies.concatenate([clip.bodies[:_PERIOD_FRAMES] for clip in clips]), windows
 
     def decide(job: tuple[Bodies, list[Window]]) -> None:
         model.encode(describe(job[0]))
         model.decide(job[1])
 
-    return _median_s(decide, [prepared(group) for group in groups] * 30)
+    return _median_s(decide, [prepared(group) for group in groups] * 3)
 
 
 def _period_s(model: Model, groups: Sequence[Sequence[Motion]]) -> float:

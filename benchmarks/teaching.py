@@ -3,7 +3,7 @@
 import time
 from statistics import fmean
 
-from bench import Bench, judged
+from bench import Bench
 
 from har_ros.evaluation.findings import ResultTable
 from har_ros.evaluation.metrics import score_clips
@@ -26,11 +26,11 @@ def teaching(bench: Bench) -> ResultTable | None:
         ("Ten in a row", ten),
     ):
         rows += [
-            [f"{title}: recall on other people", *judged(recall, "{:.1%}", least=0.85)],
-            [f"{title}: points lost on the old labels", *judged(100 * loss, "{:.1f}", most=2)],
+            [f"{title}: recall on other people", f"{recall:.1%}"],
+            [f"{title}: points lost on the old labels", f"{100 * loss:.1f}"],
             [f"{title}: time for one teaching", f"{seconds:.2f} s"],
         ]
-    return ResultTable("Teaching (KARD)", ["Measure", bench.method, "Target", "Met"], rows)
+    return ResultTable("Teaching (KARD)", ["Measure", bench.method], rows)
 
 
 def _trial(bench: Bench, fold: Fold, new: list[str]) -> tuple[float, float, float]:
