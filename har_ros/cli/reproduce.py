@@ -120,7 +120,6 @@ def _print_lines(name: str, results: list[Result]) -> None:
                 "table": name,
                 "ours": round(result.ours, 2),
                 "published": result.published,
-                "target": result.target,
             }
         )
 
@@ -135,9 +134,5 @@ def _print_table(title: str, results: list[Result]) -> None:
 
 
 def _cell(result: Result) -> str:
-    text = f"{result.ours:.1f}"
-    if result.published is not None:
-        text += f" ({result.published:.1f})"
-    if result.target is not None:
-        text += f", {'reaches' if result.ours >= result.target else 'short of'} {result.target:g}"
-    return text
+    published = "" if result.published is None else f" ({result.published:.1f})"
+    return f"{result.ours:.1f}{published}"

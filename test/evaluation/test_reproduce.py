@@ -43,15 +43,17 @@ def test_it_runs_what_it_finds_and_says_where_to_get_the_rest(only_kimore, capsy
     assert main(["reproduce", "--data", only_kimore, "--json"]) == 0
     output = capsys.readouterr()
     lines = [json.loads(line) for line in output.out.splitlines()]
-    assert [(line["published"], line["target"]) for line in lines] == [(None, None)] * 2
+    assert [line["published"] for line in lines] == [None, None]
     assert all("KIMORE" in line["experiment"] and 75 < line["ours"] <= 100 for line in lines)
     assert "MSR-Action3D from https://" in output.err
     assert "CAD-60 from http://" in output.err
 
 
-def test_a_table_shows_shortfalls_and_can_be_plotted(only_kimore, tmp_path, capsys, monkeypatch):
+def test_a_table_shows_published_figures_and_can_be_plotted(
+    only_kimore, tmp_path, capsys, monkeypatch
+):
     results = [
-        Result(f"k = {k}", column, 92.96 + k - 10, 90.0, 93.0)
+        Result(f"k = {k}", column, 92.96 + k - 10, 90.0)
         for k in posture_words.DICTIONARY_SIZES
         for column in "abc"
     ]
@@ -60,8 +62,8 @@ def test_a_table_shows_shortfalls_and_can_be_plotted(only_kimore, tmp_path, caps
     command = ["reproduce", "angles", "--data", only_kimore, "--plot", str(tmp_path / "k.png")]
     assert main(command) == 0
     shown = capsys.readouterr().out
-    assert shown.count("93.0 (90.0), short of 93") == 3
-    assert shown.count("reaches 93") == 15
+    assert shown.count("93.0 (90.0)") == 3
+    assert shown.count("(90.0)") == 18
     with Image.open(tmp_path / "k.png") as plot:
         assert plot.width > 500
     assert main(command) == 1

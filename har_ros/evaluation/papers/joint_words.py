@@ -8,6 +8,7 @@ from har_ros.evaluation import protocols
 from har_ros.evaluation.metrics import ClipScores
 from har_ros.evaluation.papers.trials import Result, Settings, best_settings, score_folds
 from har_ros.evaluation.protocols import Fold
+from har_ros.evaluation.subjects import of_subjects
 from har_ros.models.joint_words.histograms import LIMBS
 from har_ros.recordings.datasets.parsers import MSR_ACTION_LABELS
 from har_ros.skeleton import Motion
@@ -78,7 +79,7 @@ def baselines(motions: list[Motion], seed: int) -> Iterator[Result]:
 
 def joint_sets(motions: list[Motion], seed: int) -> Iterator[Result]:
     """Five folds over the training subjects' clips, with each choice of limbs in HT-hist."""
-    training = [motion for motion in motions if motion.subject in _TRAINING_SUBJECTS]
+    training = of_subjects(motions, _TRAINING_SUBJECTS)
     for name, (limbs, published) in _PUBLISHED_JOINT_SETS.items():
         settings = _TEST_TWO | {"limbs": limbs}
         accuracies = _by_subset(training, settings, _five_folds, range(seed, seed + 1))
@@ -96,8 +97,8 @@ def cad60(motions: list[Motion], seed: int) -> Iterator[Result]:
             parts.append(score_folds("joints", settings, [fold]))
         return 100 * ClipScores.pooled(parts).accuracy
 
-    yield Result("have seen", "accuracy", accuracy(protocols.have_seen(motions, seed)), 100, 100)
-    yield Result("new person", "accuracy", accuracy(protocols.new_person(motions)), 86.8, 86.8)
+    yield Result("have seen", "accuracy", accuracy(protocols.have_seen(motions, seed)), 100)
+    yield Result("new person", "accuracy", accuracy(protocols.new_person(motions)), 86.8)
     facing = score_folds("joints", {"copies": 0, "seed": seed}, protocols.new_person(motions))
     yield Result("new person, θ from the body's facing", "accuracy", 100 * facing.accuracy)
 
@@ -117,10 +118,7 @@ def _by_part(
 ) -> Iterator[Result]:
     for column, (part, change) in enumerate(_PARTS.items()):
         for name, ours in _by_subset(motions, settings | change, protocol, seeds).items():
-            theirs = published[name][column]
-            yield Result(
-                name, part, ours, theirs, theirs if (name, part) == ("mean", "both") else None
-            )
+            yield Result(name, part, ours, published[name][column])
 
 
 def _by_subset(

@@ -12,7 +12,6 @@ from har_ros.models.posture_words.model import ANGLE_COUNTS
 from har_ros.skeleton import Motion
 
 DICTIONARY_SIZES = (10, 25, 50, 100, 150, 200)
-_TARGET = 93.0
 _PARTS_OF_A_VIDEO = 3
 _SOFTNESSES = (1, 2, 4)
 #: For the comparisons, which change one thing at a time.
@@ -32,7 +31,7 @@ def rooms(motions: list[Motion], seed: int) -> Iterator[Result]:
     scores = {room: ClipScores.pooled(folds) for room, folds in parts.items()}
     for room, score in scores.items():
         yield from _precision_and_recall(room, [score])
-    yield from _precision_and_recall("mean", list(scores.values()), _TARGET)
+    yield from _precision_and_recall("mean", list(scores.values()))
 
 
 def choices(motions: list[Motion], seed: int) -> Iterator[Result]:
@@ -85,8 +84,6 @@ def _by_room(clips: list[Motion], settings: Settings) -> list[ClipScores]:
     ]
 
 
-def _precision_and_recall(
-    row: str, scores: list[ClipScores], target: float | None = None
-) -> Iterator[Result]:
-    yield Result(row, "precision", 100 * fmean(s.precision for s in scores), target=target)
-    yield Result(row, "recall", 100 * fmean(s.recall for s in scores), target=target)
+def _precision_and_recall(row: str, scores: list[ClipScores]) -> Iterator[Result]:
+    yield Result(row, "precision", 100 * fmean(s.precision for s in scores))
+    yield Result(row, "recall", 100 * fmean(s.recall for s in scores))

@@ -17,7 +17,6 @@ class Result(NamedTuple):
     column: str
     ours: float
     published: float | None = None
-    target: float | None = None
 
 
 def score_folds(method: str, settings: Settings, folds: Iterable[Fold]) -> ClipScores:
