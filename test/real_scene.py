@@ -1,6 +1,7 @@
 """A real recording of a person whom the model never saw, and what counts as its right labels."""
 
 from har_ros.evaluation.streams import overlap
+from har_ros.evaluation.subjects import of_subjects
 from har_ros.models import make_estimator, save_model
 from har_ros.recordings import load_motions
 from har_ros.recordings.datasets import load_dataset
@@ -10,9 +11,9 @@ from har_ros.skeleton.messages import stamp_to_ns
 
 def utkinect_scene(data, folder):
     """A model file trained on UTKinect's odd subjects, and subject 2's first recording."""
-    training = [m for m in load_motions([data / "utkinect.zip"]) if int(m.subject) % 2]
+    training = of_subjects(load_motions([data / "utkinect.zip"]), list("13579"))
     save_model(make_estimator("fusion").fit(training).model_, folder / "model.npz")
-    return folder / "model.npz", next(m for m in load_dataset("utkinect", data) if m.subject == "2")
+    return folder / "model.npz", of_subjects(load_dataset("utkinect", data), ["2"])[0]
 
 
 def assert_right_labels(events, motion, first_ns):

@@ -42,6 +42,7 @@ from har_ros.evaluation.falls import (
 from har_ros.evaluation.findings import Assessment, ResultTable
 from har_ros.evaluation.papers.rooms import ROOMS
 from har_ros.evaluation.protocols import Fold
+from har_ros.evaluation.subjects import split_subject
 from har_ros.files import check_writable
 from har_ros.models import DEFAULT_METHOD, METHODS, load_model
 from har_ros.recordings import load_motions, open_recordings
@@ -128,7 +129,13 @@ def _assess(args: argparse.Namespace) -> Assessment:
     if not any(motion.spans for motion in motions):
         raise HarError("nothing here has a label; add a `label` column or a side file of labels")
     if args.subject_from:
-        motions = [replace(m, subject=_subject(m.name, args.subject_from)) for m in motions]
+        # A model's card knows the people of a public set by the set's own names for them.
+        motions = [
+            m
+            if model and split_subject(m.subject)[0]
+            else replace(m, subject=_subject(m.name, args.subject_from))
+            for m in motions
+        ]
     if model:
         with working("Scoring"):
             seen_too = args.protocol == "have-seen"

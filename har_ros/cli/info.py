@@ -16,6 +16,7 @@ from har_ros.cli.output import print_json, print_table, printable, progress
 from har_ros.cli.reading import add_read_arguments, read_options
 from har_ros.models import DEFAULT_MODEL, SHIPPED_MODELS, load_model
 from har_ros.recordings import open_recordings
+from har_ros.recordings.datasets import DATASETS
 from har_ros.recordings.folders import first_bytes
 from har_ros.recordings.summary import summarise
 
@@ -48,7 +49,9 @@ def run(args: argparse.Namespace) -> None:
             card = facts.pop("card", {})
             # Only `har evaluate` needs to know who they were.
             if isinstance(card.get("subjects"), list):
-                card["subjects"] = len(card["subjects"])
+                people = card["subjects"]
+                whole_sets = all(isinstance(who, str) and who in DATASETS for who in people)
+                card["subjects"] = people if people and whole_sets else len(people)
             _show(facts, "  ")
             if card:
                 _show({"card": card}, "  ")

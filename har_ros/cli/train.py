@@ -1,4 +1,4 @@
-"""Train a model on labelled recordings: CSV files, bags, folders of them, or a public set.
+"""Train a model on labelled recordings: CSV files, rosbags, folders of them, or a public set.
 
 Clips and long streams both work. In a stream, time without a label is learned as background.
 
@@ -12,7 +12,7 @@ from pathlib import Path
 from har_ros.cli.main import comma_list
 from har_ros.cli.output import printable, working
 from har_ros.cli.reading import add_read_arguments, read_options
-from har_ros.evaluation.protocols import of_subjects
+from har_ros.evaluation.subjects import of_subjects
 from har_ros.files import check_writable
 from har_ros.models import DEFAULT_METHOD, METHODS, make_estimator, save_model
 from har_ros.recordings import load_motions

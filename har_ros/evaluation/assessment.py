@@ -6,8 +6,9 @@ from collections.abc import Iterable, Sequence
 from har_ros.errors import HarError, ModelError
 from har_ros.evaluation.findings import Assessment, Outcome
 from har_ros.evaluation.metrics import score_clips
-from har_ros.evaluation.protocols import Fold, subjects_of
+from har_ros.evaluation.protocols import Fold
 from har_ros.evaluation.streams import score_streams
+from har_ros.evaluation.subjects import is_among, subjects_of
 from har_ros.features import describe
 from har_ros.models import Model, make_estimator
 from har_ros.recognition.requirements import Requirements
@@ -27,6 +28,14 @@ def assess_method(
     """Train a new model in each fold, on that fold's training motions alone, and score it.
 
     Folds of one name, such as a room's, are reported together.
+
+    >>> from har_ros.sensors.simulated import Person, simulate
+    >>> from har_ros.skeleton import split_by_person
+    >>> (ann,) = split_by_person(simulate([Person(["wave", "pick_up"])], rate_hz=10, seed=1))
+    >>> (bo,) = split_by_person(simulate([Person(["pick_up", "wave"])], rate_hz=10, seed=2))
+    >>> fold = Fold("bo", train=ann.clips(), test=bo.clips())
+    >>> assess_method("joints", "my split", [fold]).overall.clips.accuracy
+    1.0
     """
     outcomes = defaultdict(list)
     verdicts: set[bool | None] = set()
@@ -37,7 +46,7 @@ def assess_method(
         except ModelError as error:
             raise ModelError(f"cannot train the fold that tests {fold.name}: {error}") from error
         outcomes[fold.name].append(_score(fold.name, model, fold.test, play_clips))
-        verdicts.add(_all_new(fold.test, {motion.subject for motion in fold.train}))
+        verdicts.add(_all_new(fold.test, model))
         untaught |= _labels(fold.test) - set(model.live_labels)
     new_people = False if False in verdicts else None if None in verdicts else True
     return Assessment(
@@ -58,9 +67,13 @@ def assess_model(
     seen_too: bool = False,
     play_clips: bool = False,
 ) -> Assessment:
-    """Score a trained model person by person. Those on its card are left out unless `seen_too`."""
-    trained = set(model.card.get("subjects", ()))
-    left_out = [] if seen_too else [who for who in subjects_of(motions) if who in trained]
+    """Score a trained model person by person. Those on its card are left out unless `seen_too`.
+
+    So are those who may be on it, unless nobody else would be left.
+    """
+    trained = model.card.get("subjects", ())
+    seen = {} if seen_too else {who: is_among(who, trained) for who in subjects_of(motions)}
+    left_out = [who for who in seen if seen[who] or (seen[who] is None and False in seen.values())]
     tested = [motion for motion in motions if motion.subject not in left_out]
     if not tested:
         raise HarError(
@@ -78,10 +91,11 @@ def assess_model(
         for who in (*subjects_of(tested), "")
         if (own := [motion for motion in tested if motion.subject == who])
     ]
-    new_people = _all_new(tested, trained or {""})
+    new_people = _all_new(tested, model)
     notes = _notes(new_people, _labels(tested) - set(model.live_labels))
     if left_out:
-        notes.append(f"Left out, because the model was trained on them: {', '.join(left_out)}.")
+        was = "was" if all(seen[who] for who in left_out) else "may have been"
+        notes.append(f"Left out, because the model {was} trained on them: {', '.join(left_out)}.")
     protocol = "have-seen" if seen_too else "new-person"
     return Assessment(f"Model {name}", protocol, model, outcomes, new_people, notes)
 
@@ -92,12 +106,13 @@ def _score(name: str, model: Model, motions: Sequence[Motion], play_clips: bool)
     return Outcome(name, score_clips(model, motions), score_streams(model, streams))
 
 
-def _all_new(test: Sequence[Motion], trained: set[str]) -> bool | None:
-    """Whether no test person was trained on; None if someone on either side has no name."""
-    tested = {motion.subject for motion in test}
-    if (tested & trained) - {""}:
+def _all_new(test: Sequence[Motion], model: Model) -> bool | None:
+    """Whether no test person was trained on; None if the names cannot tell."""
+    seen = {is_among(who, model.card.get("subjects", ())) for who in subjects_of(test)}
+    if True in seen:
         return False
-    return None if "" in tested | trained else True
+    all_named = model.card.get("all_subjects_named") and all(motion.subject for motion in test)
+    return True if all_named and None not in seen else None
 
 
 def _labels(motions: Iterable[Motion]) -> set[str]:

@@ -1,14 +1,14 @@
 """Ways to split labelled motions into those that train and those that test."""
 
-import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from math import comb
 from typing import NamedTuple
 
 import numpy as np
 
 from har_ros.errors import HarError
+from har_ros.evaluation.subjects import of_subjects, subjects_of
 from har_ros.skeleton import Motion
 
 
@@ -20,21 +20,6 @@ class Fold(NamedTuple):
     test: list[Motion]
 
 
-def subjects_of(motions: Iterable[Motion]) -> list[str]:
-    """The known subjects, with "2" before "10"."""
-    people = {motion.subject for motion in motions} - {""}
-    return sorted(people, key=lambda who: (re.sub(r"\d+", lambda n: n[0].zfill(20), who), who))
-
-
-def of_subjects(motions: Sequence[Motion], names: Collection[str]) -> list[Motion]:
-    """The motions of the named people, all of whom must be in the data."""
-    people = subjects_of(motions)
-    if strangers := [name for name in names if name not in people]:
-        known = ", ".join(people) or "no `subject` column"
-        raise HarError(f"there is no subject '{strangers[0]}'; the data has {known}")
-    return [motion for motion in motions if motion.subject in names]
-
-
 def new_person(motions: Sequence[Motion]) -> list[Fold]:
     """Leave each person out in turn."""
     return [_holding_out(motions, [who]) for who in _people(motions)]
@@ -42,15 +27,16 @@ def new_person(motions: Sequence[Motion]) -> list[Fold]:
 
 def named_split(motions: Sequence[Motion], train_subjects: Collection[str]) -> list[Fold]:
     """Train on the named people and test on all others."""
-    others = [who for who in _people(motions) if who not in train_subjects]
-    if not of_subjects(motions, train_subjects) or not others:
+    people, training = _people(motions), subjects_of(of_subjects(motions, train_subjects))
+    others = [who for who in people if who not in training]
+    if not training or not others:
         raise HarError("a split needs a subject on each side; name some of them, not all")
     return [_holding_out(motions, others)]
 
 
 def odd_subjects(motions: Sequence[Motion]) -> list[Fold]:
     """The customary split of the public sets: the first, third, fifth... person trains."""
-    return named_split(motions, _people(motions)[::2])
+    return [_holding_out(motions, _people(motions)[1::2])]
 
 
 def seeded_splits(motions: Sequence[Motion], count: int = 10, seed: int = 0) -> list[Fold]:

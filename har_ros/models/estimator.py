@@ -12,7 +12,12 @@ from sklearn.utils.validation import check_is_fitted
 
 from har_ros.errors import ModelError
 from har_ros.models.model import Model
-from har_ros.models.shared.examples import check_examples, labelled_clips, typical_durations_s
+from har_ros.models.shared.examples import (
+    check_examples,
+    labelled_clips,
+    subjects_for_card,
+    typical_durations_s,
+)
 from har_ros.skeleton import Floats, Motion
 
 _Self = TypeVar("_Self", bound="MotionClassifier")
@@ -45,7 +50,7 @@ class MotionClassifier(ClassifierMixin, BaseEstimator, ABC):
             "clips": len(clips),
             "minutes": round(sum(motion.duration_s for motion in motions) / 60, 1),
         }
-        self.model_.card["subjects"] = sorted({clip.subject for clip in clips} - {""})
+        self.model_.card |= subjects_for_card(motions)
         self.classes_ = np.array(self.model_.labels)
         return self
 

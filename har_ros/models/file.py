@@ -77,6 +77,10 @@ def save_model(model: Model, path: Path | str, overwrite: bool = False) -> None:
 def load_model(name_or_path: Path | str = DEFAULT_MODEL) -> Model:
     """Read a model file, or the shipped model of that name.
 
+    >>> model = load_model("fusion")
+    >>> model.method, "wave" in model.labels
+    ('fusion', True)
+
     Raises:
         ModelError: The file is missing, too large, damaged, no model, or from a newer release.
     """

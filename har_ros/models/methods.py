@@ -36,7 +36,15 @@ METHODS = {
 
 
 def make_estimator(method: str = DEFAULT_METHOD, **params: Any) -> MotionClassifier:
-    """A new scikit-learn estimator of the named method."""
+    """A new scikit-learn estimator of the named method.
+
+    >>> from har_ros.sensors.simulated import Person, simulate
+    >>> from har_ros.skeleton import split_by_person
+    >>> (stream,) = split_by_person(simulate([Person(["wave", "pick_up"] * 2)], rate_hz=10))
+    >>> clips = stream.clips()
+    >>> make_estimator("joints", words=5).fit(clips[:2]).predict(clips[2:]).tolist()
+    ['wave', 'pick_up']
+    """
     if method not in METHODS:
         raise ModelError(f"there is no method '{method}'; choose from {', '.join(METHODS)}")
     module, name = METHODS[method].estimator

@@ -12,7 +12,12 @@ from har_ros.models.fusion.samples import clip_samples, live_samples
 from har_ros.models.fusion.scenes import gather_scenes
 from har_ros.models.fusion.statistics import Statistics, Sums
 from har_ros.models.model import PHASES, Model
-from har_ros.models.shared.examples import MAX_LABELS, check_examples, typical_durations_s
+from har_ros.models.shared.examples import (
+    MAX_LABELS,
+    check_examples,
+    subjects_for_card,
+    typical_durations_s,
+)
 from har_ros.models.shared.sides import mirror_labels
 from har_ros.skeleton import IDLE, UNKNOWN, Motion
 
@@ -26,6 +31,13 @@ def teach(model: Model, label: str, examples: Sequence[Motion]) -> Model:
 
     Each example is a levelled clip of the activity, or a stream in which it is labelled. Teaching
     a label that the model has weighs the examples as much as all that it knew of that label.
+
+    >>> from har_ros.models import load_model
+    >>> from har_ros.sensors.simulated import Person, simulate
+    >>> from har_ros.skeleton import split_by_person
+    >>> (stream,) = split_by_person(simulate([Person(["wave"] * 2)], rate_hz=10))
+    >>> teach(load_model(), "greet", stream.clips()).labels[-1]
+    'greet'
 
     Raises:
         ModelError: The model is of another method, or the examples are too few or too short.
@@ -54,12 +66,16 @@ def teach(model: Model, label: str, examples: Sequence[Motion]) -> Model:
         **stored("clip", _with(model.statistics("clip"), clip, number, len(labels))),
     }
     taught = {**model.card.get("taught", {}), label: f"{len(clips)} examples"}
+    known = [
+        *model.card.get("subjects", ()),
+        *([] if model.card.get("all_subjects_named") else [""]),
+    ]
     return replace(
         model,
         labels=labels,
         arrays=arrays,
         durations_s=model.durations_s | typical_durations_s(clips),
-        card=model.card | {"taught": taught},
+        card=model.card | {"taught": taught} | subjects_for_card(clips, known),
     )
 
 

@@ -1,9 +1,12 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from poses import pose
 
 from har_ros.errors import HarError
 from har_ros.evaluation import protocols
+from har_ros.evaluation.subjects import of_subjects, subjects_of
 from har_ros.skeleton import Motion
 
 
@@ -19,7 +22,7 @@ CLIPS = [clip(str(who), label, take) for who in range(1, 11) for label in "abc" 
 
 
 def sides(fold):
-    return protocols.subjects_of(fold.train), protocols.subjects_of(fold.test)
+    return subjects_of(fold.train), subjects_of(fold.test)
 
 
 @pytest.mark.parametrize(
@@ -51,7 +54,7 @@ def test_seeded_splits_differ_from_each_other_and_repeat():
 
 
 def test_four_people_give_only_their_six_halves():
-    assert len(protocols.seeded_splits(protocols.of_subjects(CLIPS, list("1234")))) == 6
+    assert len(protocols.seeded_splits(of_subjects(CLIPS, list("1234")))) == 6
 
 
 @pytest.mark.parametrize(
@@ -101,3 +104,17 @@ def test_a_room_sees_only_its_own_activities():
     assert {motion.label for motion in folds[-1].train + folds[-1].test} == {"b", "c"}
     with pytest.raises(HarError, match="no 'z' for the room 'hall'"):
         protocols.per_room(CLIPS, {"hall": "az"})
+
+
+def test_a_number_names_that_subject_of_every_set():
+    people = ["kard:1", "kard:2", "utkinect:1", "utkinect:2"]
+    clips = [replace(CLIPS[0], subject=who) for who in people]
+    assert len(protocols.new_person(clips)) == 4
+    for names, training in (
+        (["1"], ["kard:1", "utkinect:1"]),
+        (["kard:1"], ["kard:1"]),
+        (["kard"], ["kard:1", "kard:2"]),
+    ):
+        (fold,) = protocols.named_split(clips, names)
+        assert subjects_of(fold.train) == training
+        assert len(fold.test) == 4 - len(training)

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from har_ros.errors import RecordingError
-from har_ros.recordings import load_motions, open_recording, open_recordings
+from har_ros.recordings import load_motions, open_recording, open_recordings, write_recording
 from har_ros.recordings.datasets import DATASETS, find_dataset, load_dataset
 from har_ros.skeleton import MAX_STEP_NS, Joint
 
@@ -64,7 +64,9 @@ def test_a_raised_right_hand_is_the_right_hand(data, name, label, share):
 
 
 def test_kimore_follows_the_exerciser_past_a_second_body(data):
-    (motion,) = (m for m in load("kimore", data) if (m.subject, m.label) == ("8", "arm_lifting"))
+    (motion,) = (
+        m for m in load("kimore", data) if (m.subject, m.label) == ("kimore:8", "arm_lifting")
+    )
     assert len(motion) == 602
     assert np.ptp(motion.bodies.positions[:, Joint.PELVIS], axis=0).max() < 0.3
 
@@ -101,7 +103,7 @@ def test_one_persons_folder_opens_without_the_recordings_that_have_no_label(data
             (tmp_path / "data2" / name).write_bytes(archive.read(f"cad60/data2/{name}"))
     shutil.copy(tmp_path / "data2" / "0510163444.txt", tmp_path / "data2" / "0000000000.txt")
     (motion,) = load_motions(tmp_path / "data2")
-    assert (motion.subject, motion.label) == ("2", "opening_pill_container")
+    assert (motion.subject, motion.label) == ("cad60:2", "opening_pill_container")
 
 
 @pytest.mark.parametrize("kept_bytes", [0, 1000])
@@ -116,3 +118,10 @@ def test_a_truncated_file_of_a_set_is_named(data, tmp_path, kept_bytes):
 def test_a_missing_set_says_where_to_get_it(tmp_path):
     with pytest.raises(RecordingError, match=DATASETS["kard"].home):
         load_dataset("kard", tmp_path)
+
+
+@pytest.mark.parametrize("name", ["clip.csv", "clip.mcap"])
+def test_a_converted_recording_keeps_the_name_of_its_set(data, tmp_path, name):
+    recording = open_recording(data / "kard.zip/kard/realworld/a01_s03_e01_realworld.txt")
+    write_recording(recording.frames(), tmp_path / name)
+    assert [motion.subject for motion in load_motions(tmp_path / name)] == ["kard:3"]

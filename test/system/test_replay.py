@@ -35,9 +35,9 @@ def levelled(motion):
 def cad60(data, tmp_path_factory):
     """Excerpts of three people to train on, and a bag of the fourth with its true labels."""
     motions = [excerpt(motion) for motion in load_dataset("cad60", data)]
-    training = [levelled(motion) for motion in motions if motion.subject != "4"]
+    training = [levelled(motion) for motion in motions if motion.subject != "cad60:4"]
     frames, start_ns = [], 0
-    for motion in (motion for motion in motions if motion.subject == "4"):
+    for motion in (motion for motion in motions if motion.subject == "cad60:4"):
         stamps_ns = motion.stamps_ns - motion.stamps_ns[0] + start_ns
         frames += replace(motion, stamps_ns=stamps_ns).labelled(motion.label).frames()
         start_ns = frames[-1].stamp_ns + to_ns(2)

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from statistics import median
+from typing import Any
 
 from har_ros.errors import ModelError
 from har_ros.skeleton import Motion
@@ -30,6 +31,12 @@ def typical_durations_s(clips: Iterable[Motion]) -> dict[str, float]:
         label: round(median(clip.duration_s for clip in group), 2)
         for label, group in by_label(clips).items()
     }
+
+
+def subjects_for_card(motions: Iterable[Motion], known: Iterable[str] = ()) -> dict[str, Any]:
+    """Whom a model has learned from, with those `known` already. "" is someone without a name."""
+    people = {motion.subject for motion in motions}.union(known)
+    return {"subjects": sorted(people - {""}), "all_subjects_named": "" not in people}
 
 
 def check_examples(clips: Sequence[Motion]) -> None:

@@ -53,9 +53,12 @@ class Dataset:
 
     def _parse(self, file: File) -> Motion:
         try:
-            return replace(self.parse(file), name=str(file))
+            motion = self.parse(file)
         except (ValueError, LookupError) as error:
             reason = str(error).partition(";")[0][:120]
             raise RecordingError(
                 f"{file} is not a whole {self.title} recording ({reason}); copy it again"
             ) from error
+        # Every set numbers its people from 1.
+        subject = motion.subject and f"{self.name}:{motion.subject}"
+        return replace(motion, name=str(file), subject=subject)
