@@ -29,5 +29,15 @@
         </builtin>
       </rtps>
     </participant>
+    <!-- A service holds its reply this long for a client that it has not yet fully discovered.
+         After the default 0.1 s, a busy machine carries a request out and drops the reply. -->
+    <data_writer profile_name="service">
+      <qos>
+        <reliability>
+          <kind>RELIABLE</kind>
+          <max_blocking_time><sec>2</sec><nanosec>0</nanosec></max_blocking_time>
+        </reliability>
+      </qos>
+    </data_writer>
   </profiles>
 </dds>

@@ -7,7 +7,7 @@ import sys
 import threading
 import time
 from contextlib import ExitStack
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 import rclpy
 from diagnostic_msgs.msg import DiagnosticArray
@@ -17,6 +17,7 @@ from rclpy.executors import SingleThreadedExecutor
 from rclpy.parameter import Parameter
 from rclpy.qos import QoSProfile
 from rclpy.signals import SignalHandlerOptions
+from type_description_interfaces.srv import GetTypeDescription
 from visualization_msgs.msg import MarkerArray
 
 from har_ros import msg
@@ -33,7 +34,7 @@ TOPICS = {
     "features": (msg.FeatureFrame, EVERYTHING),
     "activities": (msg.ActivityList, EVERYTHING),
     "events": (msg.ActivityEvent, qos.EVENTS),
-    "alerts": (msg.AlertList, qos.ALERTS),
+    "alerts": (msg.AlertList, QoSProfile(depth=100_000, durability=qos.ALERTS.durability)),
     "markers": (MarkerArray, EVERYTHING),
     "/diagnostics": (DiagnosticArray, EVERYTHING),
 }
@@ -104,6 +105,7 @@ class Graph(ExitStack):
             signal_handler_options=SignalHandlerOptions.NO,
         )
         self.callback(context.try_shutdown)
+        self._own_nodes = set()
         self.node = self.add_node("probe", context)
         self._executor = SingleThreadedExecutor(context=context)
         self._executor.add_node(self.node)
@@ -117,6 +119,7 @@ class Graph(ExitStack):
     def add_node(self, name, context=None):
         node = rclpy.create_node(name, namespace="har", context=context or self.node.context)
         self.callback(node.destroy_node)
+        self._own_nodes.add(node.get_fully_qualified_name())
         return node
 
     def run(self, *command):
@@ -147,17 +150,32 @@ class Graph(ExitStack):
         return received
 
     def publisher(self, topic="skeletons", message_type=msg.SkeletonFrame, profile=10, readers=1):
-        """A publisher, once it has its readers."""
+        """A publisher, once it and its readers have found each other."""
         publisher = self.node.create_publisher(message_type, topic, profile)
         wait_until(lambda: publisher.get_subscription_count() >= readers)
-        # A best-effort reader finds us a little after we find it, and gives no sign when it has.
-        time.sleep(0.5)
+
+        def reader_names():
+            ends = self.node.get_subscriptions_info_by_topic(publisher.topic_name)
+            return {str(PurePosixPath(end.node_namespace, end.node_name)) for end in ends}
+
+        # The name of a reader's node is discovered after the reader.
+        wait_until(lambda: not any("_UNKNOWN_" in name for name in reader_names()))
+        for name in reader_names() - self._own_nodes:
+            self.meet(name)
         return publisher
+
+    def meet(self, node):
+        """Return once a node is spinning and knows every publisher and subscription made here.
+
+        DDS announces them in the order in which they were made, so a new client's round trip
+        proves it. Every node has this service, and any answer will do.
+        """
+        self.call(GetTypeDescription, f"{node}/get_type_description")
 
     def request(self, service_type, name, **fields):
         """Send a request, and return its future."""
         client = self.node.create_client(service_type, name)
-        assert client.wait_for_service(DEADLINE_S), f"no service {name}"
+        wait_until(client.service_is_ready)
         return client.call_async(service_type.Request(**fields))
 
     def call(self, service_type, name, **fields):

@@ -77,8 +77,10 @@ def real_fall_reaches_a_late_subscriber_as_one_alert(graph, start, data):
     recording = next(r for r in open_recordings(data / "falls.zip") if "/fall/tst" in r.name)
     bag = graph.folder / "fall.mcap"
     write_recording(_then_nobody(recording.frames()), bag)
-    start(recording=bag)
-    graph.health("safety", lambda status: status.get("open_alerts") == "1")
+    # The replay waits for this subscriber, and so for a safety node that is slow to start.
+    early = graph.listen("alerts")
+    start(recording=bag, wait_for="alerts", sensor_lost_after_s=3600)
+    wait_until(lambda: early and early[-1].alerts)
 
     snapshots = graph.listen("alerts")
     wait_until(lambda: len(snapshots) >= 3)  # the kept one, then heartbeats

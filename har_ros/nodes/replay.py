@@ -17,6 +17,7 @@ _PATIENCE_S = 3.0
 _SILENCE_S = 30.0
 _POLL_S = 0.1
 _FRAME_S = 1 / 30
+_READ_SKELETONS = frozenset({"features", "safety"})
 
 
 class _Stopped(Exception):
@@ -103,7 +104,8 @@ class Replay:
 
     def _missing(self, *, impatient: bool) -> list[str]:
         subscribed = {topic for report in self._reports.values() for topic in report.subscribed}
-        if self._publisher.skeletons.get_subscription_count():
+        readers = self._publisher.skeletons.get_subscription_count()
+        if readers:
             subscribed.add("skeletons")
         missing = [f"a subscriber on {name}" for name in self._topics if name not in subscribed]
         for stage in self._stages:
@@ -111,6 +113,9 @@ class Replay:
                 missing += [f"the {stage} node"] if self._lossless or not impatient else []
             elif self._lossless and not self._reports[stage].lossless:
                 raise HarError(f"the {stage} node may drop frames; start it with lossless:=true")
+        # A stage's report can arrive before its subscription is discovered.
+        if not impatient and readers < len(_READ_SKELETONS.intersection(self._stages)):
+            missing.append("the nodes to subscribe to skeletons")
         return missing
 
     def _await_delivery(self) -> None:

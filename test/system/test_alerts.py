@@ -66,12 +66,14 @@ def test_no_kind_of_replay_touches_the_store(graph, fall):
     # As `ros2 bag play` publishes a bag that was recorded live an hour ago.
     player = graph.add_node("rosbag2_player").create_publisher(SkeletonFrame, "skeletons", 10)
     wait_until(player.get_subscription_count)
+    graph.meet("safety")
+    seen = len(snapshots)
     then_ns = time.time_ns() - 3600 * 10**9
     recorded = [replace(frame, stamp_ns=frame.stamp_ns + then_ns) for frame in fall]
     Tracker(
         graph, player, (skeleton_message(f, origin=SkeletonFrame.ORIGIN_LIVE) for f in recorded)
     )
-    wait_until(lambda: kinds(snapshots) == ["fall"])
+    wait_until(lambda: any(a.kind == "fall" for m in snapshots[seen:] for a in m.alerts))
     assert all(a.replayed for m in snapshots for a in m.alerts if a.kind == "fall")
     assert not graph.state_dir.exists()
 

@@ -173,7 +173,7 @@ def test_teach_counts_down_and_learns_from_live_examples(graph):
 
 
 def test_doctor_passes_a_healthy_system_and_names_each_fault_of_a_sick_one(graph, bag):
-    graph.start("pipeline", namespace="well", recording=bag, loop=True).wait_for_log("ready", 4)
+    graph.start("pipeline", namespace="well", recording=bag, loop=True, rate=0.5)
     graph.start("safety")
     slow = graph.publisher(profile=qos_profile_sensor_data)
     Tracker(graph, slow, map(skeleton_message, endless(simulate([Person()]))), rate_hz=2)
@@ -183,9 +183,11 @@ def test_doctor_passes_a_healthy_system_and_names_each_fault_of_a_sick_one(graph
     def doctor(namespace):
         return graph.run(*HAR, "doctor", "--namespace", namespace)
 
-    sick, absent = doctor("har"), doctor("nowhere")
-    wait_until(lambda: doctor("well").wait() == 0)  # a loaded machine may really drop frames
-    assert "types and QoS match" in graph.processes[-1].log
+    activities = graph.listen("/well/activities")
+    wait_until(lambda: any(message.observing for message in activities))
+    sick, absent, well = doctor("har"), doctor("nowhere"), doctor("well")
+    assert well.wait() == 0
+    assert "types and QoS match" in well.log
     assert (sick.wait(), absent.wait()) == (1, 1)
     for fault in (
         r"classifier +not running",

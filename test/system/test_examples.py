@@ -18,7 +18,7 @@ def test_the_greeter_answers_a_wave_and_a_fall(graph):
     write_recording(simulate([Person(("wave", "fall_forward", ("rest", 3)))]), scene)
     speech = graph.listen("/speech", String)
     greeter = graph.run(sys.executable, EXAMPLES / "greeter.py")
-    wait_until(lambda: graph.node.count_publishers("/speech"))
+    graph.meet("/greeter")
     graph.start("pipeline", recording=scene, lossless=True, wait_for=["events", "alerts"])
     wait_until(lambda: len({message.data for message in speech}) == 2)
     assert sum("calling for help" in message.data for message in speech) == 1

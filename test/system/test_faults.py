@@ -73,7 +73,7 @@ def test_bad_frames_leave_the_other_labels_alone(graph, scene):
         (FeatureFrame(feature_version=1, ids=[1]), "0 values"),
         (FeatureFrame(feature_version=99), "version 99"),
     ):
-        # Again and again, since a best-effort reader may not know of this publisher yet.
+        # Again and again, since /diagnostics shows a fault for only a few seconds.
         sender = Tracker(graph, features, repeat(wrong))
         graph.health("classifier", lambda status, cause=cause: cause in status["message"])
         sender.stop()
@@ -101,7 +101,8 @@ def test_overload_drops_old_frames_and_says_so(graph, scene):
     node = graph.start("features", frame_timeout_s=600).wait_for_log("ready")
     publisher = graph.publisher(profile=EVERYTHING)
     messages = (skeleton_message(f, sequence=n) for n, f in zip(count(1), endless(scene)))
-    wait_until(lambda: publisher.publish(next(messages)) or features)
+    publisher.publish(next(messages))
+    wait_until(lambda: features)
 
     node.child.send_signal(signal.SIGSTOP)
     backlog = list(islice(messages, 300))

@@ -1,5 +1,6 @@
 """Two sensors on one machine, and two machines, which are network namespaces here."""
 
+import os
 import shutil
 import subprocess
 import sys
@@ -30,11 +31,12 @@ def test_two_namespaces_keep_to_themselves(graph):
 @pytest.fixture
 def hosts(graph):
     """Command prefixes for two network namespaces that are joined only to each other."""
+    unavailable = pytest.fail if os.environ.get("CI") else pytest.skip
     unshare = ["unshare", "--user", "--map-root-user", "--net"]
     if not all(map(shutil.which, ("unshare", "nsenter", "ip"))) or subprocess.call(
         [*unshare, "true"]
     ):
-        pytest.skip("cannot make network namespaces: needs unshare, ip and user namespaces")
+        unavailable("cannot make network namespaces: needs unshare, ip and user namespaces")
 
     def host(*maker):
         holder = graph.run(*maker, "sh", "-c", "echo made; exec sleep 600").wait_for_log("made")
@@ -44,7 +46,7 @@ def hosts(graph):
     _, robot = host(*unshare)
     pid, other = host(*robot, "unshare", "--net")
     if subprocess.call([*robot, "ip", *f"link add wire type veth peer wire netns {pid}".split()]):
-        pytest.skip("this kernel cannot join network namespaces with a veth pair")
+        unavailable("this kernel cannot join network namespaces with a veth pair")
     for prefix, address in ((robot, ROBOT_ADDRESS), (other, "10.11.12.2")):
         steps = f"link set lo up\naddr add {address}/24 dev wire\nlink set wire up\n"
         subprocess.run([*prefix, "ip", "-batch", "-"], input=steps, text=True, check=True)

@@ -40,14 +40,15 @@ def test_a_manager_walks_the_classifier_through_its_states(graph):
     assert classifier.interrupt() == 0
 
 
-def test_the_model_and_the_labels_change_live_or_not_at_all(graph, bag):
+def test_the_model_and_the_labels_change_live_or_not_at_all(graph, bag, scene):
     lists = graph.listen("activities")
     graph.start("pipeline", recording=bag, loop=True, rate=3)
 
     def labels_of_a_lap():
-        seen = len(lists) + 30
-        wait_until(lambda: len(lists) > seen + 300)
-        return {activity.label for message in lists[seen:] for activity in message.activities}
+        # By the driver's count, since the probe may be behind with its messages.
+        sent = int(graph.health("driver", lambda status: "frames" in status)["frames"])
+        wait_until(lambda: lists and lists[-1].sequence > sent + len(scene))
+        return {a.label for message in lists if message.sequence > sent for a in message.activities}
 
     assert "wave" in labels_of_a_lap()
     for name, value, cause in (("model", "missing.npz", "missing"), ("labels", ["fly"], "fly")):
@@ -93,7 +94,9 @@ def test_outputs_follow_the_frames_and_say_when_they_stop(graph, scene):
 
 
 def test_ctrl_c_ends_each_node_cleanly(graph):
-    graph.start_all(source="simulated")
+    graph.start_all(source="simulated", loop=True)
+    for process in graph.processes:
+        process.wait_for_log("ready")
     graph.health("classifier", lambda status: status["people"] == "1")
     assert [process.interrupt() for process in graph.processes] == [0] * len(NODES)
     assert not any("ERROR" in process.log for process in graph.processes)

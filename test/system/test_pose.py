@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 from geometry_msgs.msg import Quaternion, TransformStamped
 from nav_msgs.msg import Odometry
-from ros_graph import Tracker, wait_until
+from rclpy.duration import Duration
+from ros_graph import DEADLINE_S, Tracker, wait_until
 
 from har_ros.nodes.messages import header
 from har_ros.recordings import write_recording
@@ -49,8 +50,7 @@ def check_the_person_stays_put(graph, publish_poses, **parameters):
     )
     skeletons = graph.listen("skeletons")
     publish_poses()
-    for _ in range(2):
-        graph.health("driver")
+    graph.meet("driver")  # which takes its messages in the order of their arrival
     lists = graph.listen("activities")
     assert nodes.wait() == 0
     wait_until(lambda: len(lists) > len(still) and len(skeletons) == len(still))
@@ -78,7 +78,6 @@ def test_from_odometry_and_a_mounting_pose(graph):
             messages.append(Odometry(header=stamped))
             pose = messages[-1].pose.pose
             pose.position.x, pose.position.y, pose.orientation = x, y, turn
-        graph.health("driver")
         Tracker(graph, publisher, messages, 200).join()
 
     mount = {"mount_xyz": [MOUNT_X_M, 0.0, MOUNT_Z_M], "mount_rpy_deg": [0.0, PITCH_DEG, 0.0]}
@@ -93,14 +92,18 @@ def test_from_tf(graph):
         mount.transform.translation.x, mount.transform.translation.z = MOUNT_X_M, MOUNT_Z_M
         half = math.radians(PITCH_DEG) / 2
         mount.transform.rotation = Quaternion(y=math.sin(half), w=math.cos(half))
-        tf2_ros.StaticTransformBroadcaster(graph.node).sendTransform(mount)
+        static = tf2_ros.StaticTransformBroadcaster(graph.node)
         broadcaster = tf2_ros.TransformBroadcaster(graph.node)
-        wait_until(broadcaster.pub_tf.get_subscription_count)
+        publishers = static.pub_tf, broadcaster.pub_tf
+        wait_until(lambda: all(publisher.get_subscription_count() for publisher in publishers))
+        static.sendTransform(mount)
         for stamped, x, y, turn in base_poses():
             moving = TransformStamped(header=stamped, child_frame_id="base_link")
             moving.transform.translation.x, moving.transform.translation.y = x, y
             moving.transform.rotation = turn
             broadcaster.sendTransform(moving)
+        for publisher in publishers:
+            assert publisher.wait_for_all_acked(Duration(seconds=DEADLINE_S))
 
     check_the_person_stays_put(graph, publish, target_frame="odom", frame_id="camera")
 

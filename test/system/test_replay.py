@@ -1,14 +1,13 @@
 """Recordings through the nodes."""
 
-import time
 from dataclasses import replace
 from itertools import islice, pairwise
 
 import numpy as np
 import pytest
 import scenarios
-from har_ros.msg import ActivityEvent
-from ros_graph import wait_until
+from har_ros.msg import ActivityEvent, SkeletonFrame
+from ros_graph import EVERYTHING, wait_until
 from rosgraph_msgs.msg import Clock
 
 from har_ros.models import METHODS, load_model, make_estimator, save_model
@@ -75,17 +74,22 @@ def test_one_process_gives_the_same_messages_every_time(graph, bag):
 
 
 def test_a_paced_replay_takes_its_time_and_publishes_only_skeletons(graph, bag, scene):
-    skeletons = graph.listen("skeletons")
     driver = graph.start("driver", recording=bag, rate=4, stages=[""], wait_for="skeletons")
-    wait_until(lambda: skeletons)
-    started = time.monotonic()
-    published = {
-        name for name, _ in graph.node.get_publisher_names_and_types_by_node("driver", "/har")
-    }
+    graph.meet("driver")
+    wait_until(lambda: graph.node.count_publishers("/har/skeletons"))
+    topics = [name for name, _ in graph.node.get_topic_names_and_types() if name.count("/") == 2]
+    assert [name for name in topics if graph.node.count_publishers(name)] == ["/har/skeletons"]
+
+    skeletons, sent_ns = [], []
+
+    def receive(message, info):
+        sent_ns.append(info["source_timestamp"])
+        skeletons.append(message)
+
+    graph.node.create_subscription(SkeletonFrame, "skeletons", receive, EVERYTHING)
     assert driver.wait() == 0
-    assert time.monotonic() - started > 0.5 * scene[-1].stamp_ns / 1e9 / 4
-    assert {name for name in published if name.count("/") == 2} == {"/har/skeletons"}
-    wait_until(lambda: skeletons[-1].end_of_stream)
+    wait_until(lambda: skeletons and skeletons[-1].end_of_stream)
+    assert sent_ns[-1] - sent_ns[0] > 0.5 * scene[-1].stamp_ns / 4  # a slow machine only adds
     assert [stamp_to_ns(m.header.stamp) for m in skeletons] == [f.stamp_ns for f in scene]
     assert {m.origin for m in skeletons} == {skeletons[0].ORIGIN_REPLAY}
 
@@ -97,7 +101,9 @@ def test_a_looping_bag_under_simulated_time_labels_every_lap(graph, bag):
         graph.listen("/clock", Clock),
     )
     looping = {"loop": True, "rate": 4, "publish_clock": True, "use_sim_time": True}
-    nodes = graph.start("pipeline", recording=bag, wait_for="events", **looping)
+    nodes = graph.start(
+        "pipeline", recording=bag, wait_for="events", sensor_lost_after_s=3600, **looping
+    )
 
     def laps():
         starts = [stamp_to_ns(e.reported) for e in list(events) if e.kind == ActivityEvent.STARTED]

@@ -40,11 +40,10 @@ def test_a_real_recording_as_azure_markers_gives_its_labels_from_a_bag_and_live(
 
     events, outcomes = graph.listen("events"), Queue()
     graph.node.create_subscription(ActivityList, "activities", outcomes.put, 10)
-    nodes = graph.start("pipeline", source="azure", model=model)
+    nodes = graph.start("pipeline", source="azure", model=model, frame_timeout_s=600)
     publisher = graph.publisher(TOPIC, MarkerArray)
-    wait_until(lambda: publisher.publish(arrays[0]) or outcomes.qsize())
     # Each array waits for the outcome of the last, so that none is lost on a busy machine.
-    for frame, array in zip(frames[1:], arrays[1:], strict=True):
+    for frame, array in zip(frames, arrays, strict=True):
         publisher.publish(array)
         while stamp_to_ns(outcomes.get(timeout=DEADLINE_S).header.stamp) != frame.stamp_ns:
             pass

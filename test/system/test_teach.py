@@ -28,8 +28,8 @@ def test_teaching_loses_no_frame_and_outlives_the_node(graph):
         write_recording(squats(seed), file)
 
     lists = graph.listen("activities")
-    graph.start("features")
-    classifier = graph.start("classifier", model=base, labels="wave")
+    graph.start("features", frame_timeout_s=600)
+    classifier = graph.start("classifier", model=base, labels="wave", frame_timeout_s=600)
     numbered = (skeleton_message(f, sequence=n) for n, f in zip(count(1), endless(squats(3)[::2])))
     Tracker(graph, graph.publisher(), numbered, rate_hz=15)
     wait_until(lambda: lists and lists[-1].observing)

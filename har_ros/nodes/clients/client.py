@@ -22,6 +22,7 @@ NOT_RUNNING = (
     "start the nodes with `har run`, or check --namespace, ROS_DOMAIN_ID and, for another machine, "
     "--discovery subnet on both"
 )
+_REPLY_S = 10.0
 _TURN_S = 0.1
 
 
@@ -56,15 +57,15 @@ class Client(ExitStack):
     def call(self, service_type: Any, name: str, **fields: object) -> Any:
         """A service's response, or `HarError` if it is absent or refuses."""
         service: Any = self.node.create_client(service_type, name)
-        future: Any = None
-        for _ in self.turns(DISCOVERY_S):
-            if future is None and service.service_is_ready():
-                future = service.call_async(service_type.Request(**fields))
-            elif future is not None and future.done():
-                if not future.result().success:
-                    raise HarError(future.result().message)
-                return future.result()
-        raise HarError(f"{self.node.resolve_service_name(name)} does not answer; {NOT_RUNNING}")
+        name = self.node.resolve_service_name(name)
+        if not any(service.service_is_ready() for _ in self.turns(DISCOVERY_S)):
+            raise HarError(f"{name} does not answer; {NOT_RUNNING}")
+        future = service.call_async(service_type.Request(**fields))
+        if not any(future.done() for _ in self.turns(_REPLY_S)):
+            raise HarError(f"{name} sent no reply; it may have carried out the request")
+        if not future.result().success:
+            raise HarError(future.result().message)
+        return future.result()
 
     def _interrupt(self, *_: object) -> None:
         self.interrupted = True
