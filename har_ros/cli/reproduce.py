@@ -26,8 +26,8 @@ from pathlib import Path
 
 from har_ros.cli.output import print_json, print_table, printable, working
 from har_ros.errors import HarError
+from har_ros.evaluation.papers.scoring import TableCell
 from har_ros.evaluation.papers.tables import EXPERIMENTS
-from har_ros.evaluation.papers.trials import Result
 from har_ros.files import check_writable
 from har_ros.recordings import load_motions
 from har_ros.recordings.datasets import DATASETS, find_dataset, load_dataset
@@ -68,15 +68,15 @@ def run(args: argparse.Namespace) -> None:
         experiment = EXPERIMENTS[name]
         with working(experiment.title):
             data = motions(experiment.dataset, experiment.levelled)
-            results = list(experiment.run(data, args.seed))
+            cells = list(experiment.run(data, args.seed))
         if args.json:
-            _print_lines(name, results)
+            _print_lines(name, cells)
         else:
-            _print_table(experiment.title, results)
+            _print_table(experiment.title, cells)
         if name == _PLOTTED and args.plot:
             from har_ros.views.papers_plot import write_plot
 
-            write_plot(results, args.plot, overwrite=args.force)
+            write_plot(cells, args.plot, overwrite=args.force)
 
 
 def _asked_for(args: argparse.Namespace) -> list[str]:
@@ -112,27 +112,27 @@ def _runnable(names: list[str], data_dir: Path) -> list[str]:
     return [name for name in names if EXPERIMENTS[name].dataset not in missing]
 
 
-def _print_lines(name: str, results: list[Result]) -> None:
-    for result in results:
+def _print_lines(name: str, cells: list[TableCell]) -> None:
+    for cell in cells:
         print_json(
             {
-                "experiment": f"{EXPERIMENTS[name].title}: {result.row}, {result.column}",
+                "experiment": f"{EXPERIMENTS[name].title}: {cell.row}, {cell.column}",
                 "table": name,
-                "ours": round(result.ours, 2),
-                "published": result.published,
+                "ours": round(cell.ours, 2),
+                "published": cell.published,
             }
         )
 
 
-def _print_table(title: str, results: list[Result]) -> None:
+def _print_table(title: str, cells: list[TableCell]) -> None:
     rows: dict[str, list[str]] = {}
-    for result in results:
-        rows.setdefault(result.row, [result.row]).append(_cell(result))
-    if any(result.published is not None for result in results):
+    for cell in cells:
+        rows.setdefault(cell.row, [cell.row]).append(_text(cell))
+    if any(cell.published is not None for cell in cells):
         title += " (published figures in brackets)"
-    print_table(["%", *dict.fromkeys(result.column for result in results)], rows.values(), title)
+    print_table(["%", *dict.fromkeys(cell.column for cell in cells)], rows.values(), title)
 
 
-def _cell(result: Result) -> str:
-    published = "" if result.published is None else f" ({result.published:.1f})"
-    return f"{result.ours:.1f}{published}"
+def _text(cell: TableCell) -> str:
+    published = "" if cell.published is None else f" ({cell.published:.1f})"
+    return f"{cell.ours:.1f}{published}"

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from har_ros.errors import HarError, ModelError
-from har_ros.evaluation.findings import Assessment, Outcome
+from har_ros.evaluation.findings import Assessment, FoldScores
 from har_ros.evaluation.metrics import score_clips
 from har_ros.evaluation.protocols import Fold
 from har_ros.evaluation.streams import score_streams
@@ -37,7 +37,7 @@ def assess_method(
     >>> assess_method("joints", "my split", [fold]).overall.clips.accuracy
     1.0
     """
-    outcomes = defaultdict(list)
+    scores = defaultdict(list)
     verdicts: set[bool | None] = set()
     untaught: set[str] = set()
     for fold in folds:
@@ -45,7 +45,7 @@ def assess_method(
             model = make_estimator(method).fit(fold.train).model_
         except ModelError as error:
             raise ModelError(f"cannot train the fold that tests {fold.name}: {error}") from error
-        outcomes[fold.name].append(_score(fold.name, model, fold.test, play_clips))
+        scores[fold.name].append(_score(fold.name, model, fold.test, play_clips))
         verdicts.add(_all_new(fold.test, model))
         untaught |= _labels(fold.test) - set(model.live_labels)
     new_people = False if False in verdicts else None if None in verdicts else True
@@ -53,7 +53,7 @@ def assess_method(
         f"Method {method}, protocol {protocol}",
         protocol,
         model,
-        [Outcome.pooled(name, parts) for name, parts in outcomes.items()],
+        [FoldScores.pooled(name, parts) for name, parts in scores.items()],
         new_people,
         _notes(new_people, untaught),
     )
@@ -86,7 +86,7 @@ def assess_model(
     for motion in tested:
         requirements.see(describe(motion.bodies))
     requirements.check()
-    outcomes = [
+    scores = [
         _score(f"subject {who or 'unknown'}", model, own, play_clips)
         for who in (*subjects_of(tested), "")
         if (own := [motion for motion in tested if motion.subject == who])
@@ -97,13 +97,13 @@ def assess_model(
         was = "was" if all(seen[who] for who in left_out) else "may have been"
         notes.append(f"Left out, because the model {was} trained on them: {', '.join(left_out)}.")
     protocol = "have-seen" if seen_too else "new-person"
-    return Assessment(f"Model {name}", protocol, model, outcomes, new_people, notes)
+    return Assessment(f"Model {name}", protocol, model, scores, new_people, notes)
 
 
-def _score(name: str, model: Model, motions: Sequence[Motion], play_clips: bool) -> Outcome:
+def _score(name: str, model: Model, motions: Sequence[Motion], play_clips: bool) -> FoldScores:
     """Classify every labelled span, and play every motion that is more than one clip."""
     streams = [motion for motion in motions if play_clips or motion.label is None]
-    return Outcome(name, score_clips(model, motions), score_streams(model, streams))
+    return FoldScores(name, score_clips(model, motions), score_streams(model, streams))
 
 
 def _all_new(test: Sequence[Motion], model: Model) -> bool | None:

@@ -21,7 +21,7 @@ class ResultTable(NamedTuple):
     rows: Sequence[Sequence[object]]
 
 
-class Outcome(NamedTuple):
+class FoldScores(NamedTuple):
     """The scores of one fold, or of several together."""
 
     name: str
@@ -29,7 +29,7 @@ class Outcome(NamedTuple):
     streams: StreamScores
 
     @classmethod
-    def pooled(cls, name: str, parts: Sequence[Outcome]) -> Outcome:
+    def pooled(cls, name: str, parts: Sequence[FoldScores]) -> FoldScores:
         return cls(
             name,
             ClipScores.pooled(part.clips for part in parts),
@@ -47,7 +47,7 @@ class _Metric(NamedTuple):
     source: str
     title: str
     style: str
-    read: Callable[[Outcome], float | None]
+    read: Callable[[FoldScores], float | None]
 
 
 _METRICS = {
@@ -93,13 +93,13 @@ class Assessment:
     title: str
     protocol: str
     model: Model
-    folds: list[Outcome]
+    folds: list[FoldScores]
     new_people: bool | None
     notes: list[str]
 
     @cached_property
-    def overall(self) -> Outcome:
-        return Outcome.pooled("all", self.folds)
+    def overall(self) -> FoldScores:
+        return FoldScores.pooled("all", self.folds)
 
     @cached_property
     def over_folds(self) -> dict[str, tuple[float, float]]:

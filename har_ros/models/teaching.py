@@ -7,10 +7,10 @@ import numpy as np
 
 from har_ros.errors import ModelError
 from har_ros.models.fusion.embedding import Embedding
-from har_ros.models.fusion.model import REST_CLASSES, FusionModel, stored
+from har_ros.models.fusion.model import REST_CLASSES, FusionModel, statistics_arrays
 from har_ros.models.fusion.samples import clip_samples, live_samples
-from har_ros.models.fusion.scenes import gather_scenes
-from har_ros.models.fusion.statistics import Statistics, Sums
+from har_ros.models.fusion.segments import gather_segments
+from har_ros.models.fusion.statistics import ClassStatistics, ClassSums
 from har_ros.models.model import PHASES, Model
 from har_ros.models.shared.examples import (
     MAX_LABELS,
@@ -50,20 +50,24 @@ def teach(model: Model, label: str, examples: Sequence[Motion]) -> Model:
     if len(labels) > MAX_LABELS:
         raise ModelError(f"the model already has {MAX_LABELS} labels, which is the limit")
     clips = _clips_of(label, examples)
-    number, scenes = labels.index(label), gather_scenes(clips)
+    number, segments = labels.index(label), gather_segments(clips)
     twins, embed = mirror_labels(clips), Embedding(model.arrays)
     random = np.random.default_rng(0)
 
-    live = live_samples(scenes, twins, _WINDOWS, random)
+    live = live_samples(segments, twins, _WINDOWS, random)
     inside = live.labels == label
-    phases = Sums.of(embed(live.windows[inside]), live.phases[inside], PHASES)
-    whole = clip_samples(scenes, twins, _CLIPS, random)
-    clip = Sums.of(embed(whole.windows), whole.phases, 1)
+    phases = ClassSums.of(embed(live.windows[inside]), live.phases[inside], PHASES)
+    whole = clip_samples(segments, twins, _CLIPS, random)
+    clip = ClassSums.of(embed(whole.windows), whole.phases, 1)
     first_phase = REST_CLASSES + PHASES * number
     arrays = {
         **model.arrays,
-        **stored("live", _with(model.statistics("live"), phases, first_phase, len(labels))),
-        **stored("clip", _with(model.statistics("clip"), clip, number, len(labels))),
+        **statistics_arrays(
+            "live", _with_classes(model.statistics("live"), phases, first_phase, len(labels))
+        ),
+        **statistics_arrays(
+            "clip", _with_classes(model.statistics("clip"), clip, number, len(labels))
+        ),
     }
     taught = {**model.card.get("taught", {}), label: f"{len(clips)} examples"}
     known = [
@@ -96,7 +100,9 @@ def _clips_of(label: str, examples: Sequence[Motion]) -> list[Motion]:
     return clips
 
 
-def _with(old: Statistics, sums: Sums, first_class: int, label_count: int) -> Statistics:
+def _with_classes(
+    old: ClassStatistics, sums: ClassSums, first_class: int, label_count: int
+) -> ClassStatistics:
     """The statistics as if the new classes had had one label's share of the training data."""
     new, weight = sums.statistics(), 1 / label_count
     rows = slice(first_class, first_class + len(new.shares))
@@ -106,4 +112,4 @@ def _with(old: Statistics, sums: Sums, first_class: int, label_count: int) -> St
     means[rows] = np.where(shares[rows, None] > 0, (means[rows] + new.means) / 2, new.means)
     shares[rows] = weight * new.shares
     covariance = (1 - weight) * old.factor @ old.factor.T + weight * new.factor @ new.factor.T
-    return Statistics(shares / shares.sum(), means, np.linalg.cholesky(covariance))
+    return ClassStatistics(shares / shares.sum(), means, np.linalg.cholesky(covariance))

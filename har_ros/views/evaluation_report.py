@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from har_ros.evaluation.findings import Assessment, Outcome, ResultTable
+from har_ros.evaluation.findings import Assessment, FoldScores, ResultTable
 from har_ros.evaluation.metrics import Confusion
 from har_ros.evaluation.streams import BACKGROUND, Played
 from har_ros.skeleton import Span
@@ -84,7 +84,7 @@ def _stream_timeline(stream: Played) -> _Timeline:
     )
 
 
-def _clip_timeline(fold: Outcome) -> _Timeline:
+def _clip_timeline(fold: FoldScores) -> _Timeline:
     """The fold's clips end to end, each as wide as the next."""
     answers = sorted(fold.clips.answers)
     right = sum(answer.truth == answer.label for answer in answers)

@@ -9,8 +9,8 @@ from har_ros.cli.main import main
 from har_ros.evaluation import protocols
 from har_ros.evaluation.papers import joint_words, posture_words
 from har_ros.evaluation.papers.rooms import ROOMS
+from har_ros.evaluation.papers.scoring import TableCell, score_folds
 from har_ros.evaluation.papers.tables import EXPERIMENTS
-from har_ros.evaluation.papers.trials import Result, score_folds
 from har_ros.recordings.datasets import load_dataset
 
 # The floors below lie a few clips under what is measured, to allow for other library versions.
@@ -52,12 +52,12 @@ def test_it_runs_what_it_finds_and_says_where_to_get_the_rest(only_kimore, capsy
 def test_a_table_shows_published_figures_and_can_be_plotted(
     only_kimore, tmp_path, capsys, monkeypatch
 ):
-    results = [
-        Result(f"k = {k}", column, 92.96 + k - 10, 90.0)
+    cells = [
+        TableCell(f"k = {k}", column, 92.96 + k - 10, 90.0)
         for k in posture_words.DICTIONARY_SIZES
         for column in "abc"
     ]
-    made_up = EXPERIMENTS["kinect-v2"]._replace(run=lambda motions, seed: iter(results))
+    made_up = EXPERIMENTS["kinect-v2"]._replace(run=lambda motions, seed: iter(cells))
     monkeypatch.setitem(EXPERIMENTS, "angles", made_up)
     command = ["reproduce", "angles", "--data", only_kimore, "--plot", str(tmp_path / "k.png")]
     assert main(command) == 0

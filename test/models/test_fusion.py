@@ -13,7 +13,7 @@ from har_ros.evaluation.metrics import score_clips
 from har_ros.evaluation.protocols import odd_subjects
 from har_ros.evaluation.streams import score_streams
 from har_ros.models import Window, load_model, make_estimator
-from har_ros.models.fusion.statistics import SHRINKAGE, Sums
+from har_ros.models.fusion.statistics import SHRINKAGE, ClassSums
 from har_ros.models.shared.channels import NAMES, channels, columns
 from har_ros.models.shared.descriptor import BLOCKS, WAVES_SHAPE, describe_windows
 from har_ros.models.shared.sides import mirror_labels
@@ -91,7 +91,7 @@ def test_the_regression_from_statistics_is_ridge_regression():
     random = np.random.default_rng(0)
     classes = np.arange(90) % 3
     points = random.normal(0, 0.05, (90, 8)) + 0.1 * np.eye(8)[classes]
-    head = Sums.of(points, classes, 3).statistics().discriminant()
+    head = ClassSums.of(points, classes, 3).statistics().discriminant()
     ridge = Ridge(alpha=90 * SHRINKAGE).fit(points, np.eye(3)[classes])
     np.testing.assert_allclose(
         head.regression(head.place(points)), ridge.predict(points), atol=1e-4

@@ -6,7 +6,12 @@ from statistics import fmean
 
 from har_ros.evaluation import protocols
 from har_ros.evaluation.metrics import ClipScores
-from har_ros.evaluation.papers.trials import Result, Settings, best_settings, score_folds
+from har_ros.evaluation.papers.scoring import (
+    EstimatorParameters,
+    TableCell,
+    best_settings,
+    score_folds,
+)
 from har_ros.evaluation.protocols import Fold
 from har_ros.evaluation.subjects import of_subjects
 from har_ros.models.joint_words.histograms import LIMBS
@@ -23,15 +28,19 @@ _TRAINING_SUBJECTS = ("1", "3", "5", "7", "9")
 _JS1, _JS2, _JS3, _JS4 = ((limb,) for limb in LIMBS)
 
 # Chosen by cross-validation among the training subjects; docs/papers.md gives the reasons.
-_PLAIN: Settings = {"heading": "sensor", "copies": 0}
+_PLAIN: EstimatorParameters = {"heading": "sensor", "copies": 0}
 _TEST_TWO = _PLAIN | {"limbs": _JS1, "bag_share": 0.5, "mirror": False}
 CROSS_SUBJECT = _TEST_TWO | {"heading": "body", "bag_share": 0.7, "copies": 8}
-_CAD60_CANDIDATES: list[Settings] = [
+_CAD60_CANDIDATES: list[EstimatorParameters] = [
     {"words": words, "bag_share": share, "limbs": limbs}
     for limbs, words, share in product((_JS1 + _JS2, _JS1, tuple(LIMBS)), (20, 10), (0.5, 0.7))
 ]
 
-_PARTS: dict[str, Settings] = {"BoJF": {"bag_share": 1}, "HT-hist": {"bag_share": 0}, "both": {}}
+_PARTS: dict[str, EstimatorParameters] = {
+    "BoJF": {"bag_share": 1},
+    "HT-hist": {"bag_share": 0},
+    "both": {},
+}
 _PUBLISHED_CROSS_SUBJECT = {
     "AS1": (78.1, 78.1, 85.7),
     "AS2": (65.2, 77.7, 77.7),
@@ -57,36 +66,36 @@ _PUBLISHED_JOINT_SETS = {
 _Protocol = Callable[[list[Motion], int], list[Fold]]
 
 
-def cross_subject(motions: list[Motion], seed: int) -> Iterator[Result]:
+def cross_subject(motions: list[Motion], seed: int) -> Iterator[TableCell]:
     """Subjects 1, 3, 5, 7 and 9 train. Each figure is the mean over five seeds of the codebooks."""
     seeds = range(seed, seed + 5)
     return _by_part(motions, CROSS_SUBJECT, _odd_subjects, seeds, _PUBLISHED_CROSS_SUBJECT)
 
 
-def random_two_thirds(motions: list[Motion], seed: int) -> Iterator[Result]:
+def random_two_thirds(motions: list[Motion], seed: int) -> Iterator[TableCell]:
     """The paper's Test Two. Each figure is the mean over ten splits."""
     seeds = range(seed, seed + 10)
     return _by_part(motions, _TEST_TWO, protocols.two_thirds, seeds, _PUBLISHED_TEST_TWO)
 
 
-def baselines(motions: list[Motion], seed: int) -> Iterator[Result]:
+def baselines(motions: list[Motion], seed: int) -> Iterator[TableCell]:
     """The cross-subject model on Cartesian offsets."""
     for coordinates, published in (("hip", 56.4), ("mean", 61.7)):
         settings = CROSS_SUBJECT | {"coordinates": coordinates}
         accuracies = _by_subset(motions, settings, _odd_subjects, range(seed, seed + 5))
-        yield Result(coordinates, "accuracy", accuracies["mean"], published)
+        yield TableCell(coordinates, "accuracy", accuracies["mean"], published)
 
 
-def joint_sets(motions: list[Motion], seed: int) -> Iterator[Result]:
+def joint_sets(motions: list[Motion], seed: int) -> Iterator[TableCell]:
     """Five folds over the training subjects' clips, with each choice of limbs in HT-hist."""
     training = of_subjects(motions, _TRAINING_SUBJECTS)
     for name, (limbs, published) in _PUBLISHED_JOINT_SETS.items():
         settings = _TEST_TWO | {"limbs": limbs}
         accuracies = _by_subset(training, settings, _five_folds, range(seed, seed + 1))
-        yield Result(name, "accuracy", accuracies["mean"], published)
+        yield TableCell(name, "accuracy", accuracies["mean"], published)
 
 
-def cad60(motions: list[Motion], seed: int) -> Iterator[Result]:
+def cad60(motions: list[Motion], seed: int) -> Iterator[TableCell]:
     """All 14 classes. Each fold chooses k, the limbs and the balance among its own people."""
     candidates = [_PLAIN | c | {"seed": seed} for c in _CAD60_CANDIDATES]
 
@@ -97,10 +106,10 @@ def cad60(motions: list[Motion], seed: int) -> Iterator[Result]:
             parts.append(score_folds("joints", settings, [fold]))
         return 100 * ClipScores.pooled(parts).accuracy
 
-    yield Result("have seen", "accuracy", accuracy(protocols.have_seen(motions, seed)), 100)
-    yield Result("new person", "accuracy", accuracy(protocols.new_person(motions)), 86.8)
+    yield TableCell("have seen", "accuracy", accuracy(protocols.have_seen(motions, seed)), 100)
+    yield TableCell("new person", "accuracy", accuracy(protocols.new_person(motions)), 86.8)
     facing = score_folds("joints", {"copies": 0, "seed": seed}, protocols.new_person(motions))
-    yield Result("new person, θ from the body's facing", "accuracy", 100 * facing.accuracy)
+    yield TableCell("new person, θ from the body's facing", "accuracy", 100 * facing.accuracy)
 
 
 def subset(motions: list[Motion], name: str) -> list[Motion]:
@@ -111,18 +120,18 @@ def subset(motions: list[Motion], name: str) -> list[Motion]:
 
 def _by_part(
     motions: list[Motion],
-    settings: Settings,
+    settings: EstimatorParameters,
     protocol: _Protocol,
     seeds: range,
     published: dict[str, tuple[float, float, float]],
-) -> Iterator[Result]:
+) -> Iterator[TableCell]:
     for column, (part, change) in enumerate(_PARTS.items()):
         for name, ours in _by_subset(motions, settings | change, protocol, seeds).items():
-            yield Result(name, part, ours, published[name][column])
+            yield TableCell(name, part, ours, published[name][column])
 
 
 def _by_subset(
-    motions: list[Motion], settings: Settings, protocol: _Protocol, seeds: range
+    motions: list[Motion], settings: EstimatorParameters, protocol: _Protocol, seeds: range
 ) -> dict[str, float]:
     def accuracy(name: str, seed: int) -> float:
         folds = protocol(subset(motions, name), seed)

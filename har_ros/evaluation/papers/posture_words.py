@@ -7,7 +7,12 @@ from statistics import fmean
 from har_ros.evaluation import protocols
 from har_ros.evaluation.metrics import ClipScores
 from har_ros.evaluation.papers.rooms import ROOMS
-from har_ros.evaluation.papers.trials import Result, Settings, best_settings, score_folds
+from har_ros.evaluation.papers.scoring import (
+    EstimatorParameters,
+    TableCell,
+    best_settings,
+    score_folds,
+)
 from har_ros.models.posture_words.model import ANGLE_COUNTS
 from har_ros.skeleton import Motion
 
@@ -15,10 +20,10 @@ DICTIONARY_SIZES = (10, 25, 50, 100, 150, 200)
 _PARTS_OF_A_VIDEO = 3
 _SOFTNESSES = (1, 2, 4)
 #: For the comparisons, which change one thing at a time.
-CAD60: Settings = {"softness": 4}
+CAD60: EstimatorParameters = {"softness": 4}
 
 
-def rooms(motions: list[Motion], seed: int) -> Iterator[Result]:
+def rooms(motions: list[Motion], seed: int) -> Iterator[TableCell]:
     """Leave one person out, room by room. Each fold chooses the softness among its own people."""
     candidates = [{"softness": softness, "seed": seed} for softness in _SOFTNESSES]
     parts: dict[str, list[ClipScores]] = {room: [] for room in ROOMS}
@@ -34,7 +39,7 @@ def rooms(motions: list[Motion], seed: int) -> Iterator[Result]:
     yield from _precision_and_recall("mean", list(scores.values()))
 
 
-def choices(motions: list[Motion], seed: int) -> Iterator[Result]:
+def choices(motions: list[Motion], seed: int) -> Iterator[TableCell]:
     """What our departures from the plainest reading of the paper are worth."""
     measured, derived = thirds(motions), thirds(with_derived_orientations(motions))
     own = {"orientations": "measured"}
@@ -47,16 +52,18 @@ def choices(motions: list[Motion], seed: int) -> Iterator[Result]:
         yield from _precision_and_recall(name, _by_room(clips, CAD60 | change | {"seed": seed}))
 
 
-def angles(motions: list[Motion], seed: int) -> Iterator[Result]:
+def angles(motions: list[Motion], seed: int) -> Iterator[TableCell]:
     """The mean accuracy over the rooms, for each set of angles and size of dictionary."""
     clips = thirds(with_derived_orientations(motions))
     for words in DICTIONARY_SIZES:
         for count in ANGLE_COUNTS:
             scores = _by_room(clips, CAD60 | {"angles": count, "words": words, "seed": seed})
-            yield Result(f"k = {words}", f"{count} angles", 100 * fmean(s.accuracy for s in scores))
+            yield TableCell(
+                f"k = {words}", f"{count} angles", 100 * fmean(s.accuracy for s in scores)
+            )
 
 
-def kinect_v2(motions: list[Motion], seed: int) -> Iterator[Result]:
+def kinect_v2(motions: list[Motion], seed: int) -> Iterator[TableCell]:
     """KIMORE's five exercises, leaving one person out, with the default settings."""
     for name, clips, orientations in (
         ("Kinect v2's quaternions", motions, "measured"),
@@ -64,7 +71,7 @@ def kinect_v2(motions: list[Motion], seed: int) -> Iterator[Result]:
     ):
         settings = {"orientations": orientations, "seed": seed}
         scores = score_folds("postures", settings, protocols.new_person(clips))
-        yield Result(name, "accuracy", 100 * scores.accuracy)
+        yield TableCell(name, "accuracy", 100 * scores.accuracy)
 
 
 def thirds(motions: list[Motion]) -> list[Motion]:
@@ -77,13 +84,13 @@ def with_derived_orientations(motions: list[Motion]) -> list[Motion]:
     return [replace(m, bodies=m.bodies.with_derived_orientations()) for m in motions]
 
 
-def _by_room(clips: list[Motion], settings: Settings) -> list[ClipScores]:
+def _by_room(clips: list[Motion], settings: EstimatorParameters) -> list[ClipScores]:
     return [
         score_folds("postures", settings, protocols.per_room(clips, {room: labels}))
         for room, labels in ROOMS.items()
     ]
 
 
-def _precision_and_recall(row: str, scores: list[ClipScores]) -> Iterator[Result]:
-    yield Result(row, "precision", 100 * fmean(s.precision for s in scores))
-    yield Result(row, "recall", 100 * fmean(s.recall for s in scores))
+def _precision_and_recall(row: str, scores: list[ClipScores]) -> Iterator[TableCell]:
+    yield TableCell(row, "precision", 100 * fmean(s.precision for s in scores))
+    yield TableCell(row, "recall", 100 * fmean(s.recall for s in scores))

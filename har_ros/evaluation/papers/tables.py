@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from har_ros.evaluation import protocols
 from har_ros.evaluation.papers import joint_words, posture_words
-from har_ros.evaluation.papers.trials import Result
+from har_ros.evaluation.papers.scoring import TableCell
 from har_ros.evaluation.streams import StreamScores, score_streams
 from har_ros.models import make_estimator
 from har_ros.skeleton import Motion
@@ -20,11 +20,11 @@ class Experiment(NamedTuple):
 
     title: str
     dataset: str
-    run: Callable[[list[Motion], int], Iterator[Result]]
+    run: Callable[[list[Motion], int], Iterator[TableCell]]
     levelled: bool = False
 
 
-def _streams(motions: list[Motion], seed: int) -> Iterator[Result]:
+def _streams(motions: list[Motion], seed: int) -> Iterator[TableCell]:
     """What `har train` on three people and `har recognize` on the fourth give."""
     for method in ("postures", "joints"):
         estimator = make_estimator(method, seed=seed)
@@ -32,7 +32,7 @@ def _streams(motions: list[Motion], seed: int) -> Iterator[Result]:
             score_streams(estimator.fit(fold.train).model_, fold.test)
             for fold in protocols.new_person(motions)
         )
-        yield Result(method, "time labelled correctly", 100 * scores.frame_accuracy)
+        yield TableCell(method, "time labelled correctly", 100 * scores.frame_accuracy)
 
 
 EXPERIMENTS = {

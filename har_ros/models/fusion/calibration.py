@@ -7,8 +7,8 @@ import numpy as np
 from scipy.optimize import minimize
 
 from har_ros.models.fusion.model import REST_CLASSES, live_probabilities, vote
-from har_ros.models.fusion.scenes import Scene
-from har_ros.models.fusion.statistics import Discriminant, Sums, softmax
+from har_ros.models.fusion.segments import Segment
+from har_ros.models.fusion.statistics import ClassSums, Discriminant, softmax
 from har_ros.models.model import PHASES
 from har_ros.skeleton import Booleans, Floats, Integers
 
@@ -23,54 +23,60 @@ _DEVIATIONS = np.array([0.65, 2.1])
 _SAME_PERSON_COSINE = 0.12
 
 
-class Points(NamedTuple):
-    """Embedded samples `(N, M)`, with the class and scene of each, and which were mirrored."""
+class EmbeddedSamples(NamedTuple):
+    """Embedded samples `(N, M)`, with the class and segment of each, and which were mirrored."""
 
     values: Floats
     classes: Integers
-    scenes: Integers
+    segments: Integers
     mirrored: Booleans
 
 
-class HeldOut(NamedTuple):
+class HeldOutFold(NamedTuple):
     """A classifier of the other folds, and where it places this fold's points."""
 
-    head: Discriminant
-    points: Points
+    classifier: Discriminant
+    points: EmbeddedSamples
 
 
-def folds_of(scenes: Sequence[Scene]) -> Integers:
-    """A fold for each scene: by subject where there are several, else in turn within each label."""
-    subjects, numbers = np.unique([scene.subject for scene in scenes], return_inverse=True)
+def folds_of(segments: Sequence[Segment]) -> Integers:
+    """A fold for each segment: by subject if there are several, else in turn within each label."""
+    subjects, numbers = np.unique([segment.subject for segment in segments], return_inverse=True)
     if len(subjects) == 1:
-        numbers = np.argsort([scene.label for scene in scenes], kind="stable").argsort()
+        numbers = np.argsort([segment.label for segment in segments], kind="stable").argsort()
     return numbers % _FOLDS
 
 
-def cross_validated(points: Points, folds: Integers, count: int) -> tuple[Sums, dict[int, HeldOut]]:
+def cross_validated(
+    points: EmbeddedSamples, folds: Integers, count: int
+) -> tuple[ClassSums, dict[int, HeldOutFold]]:
     """The sums of all points, and each fold without which there is still something to learn."""
-    masks = {int(fold): folds[points.scenes] == fold for fold in np.unique(folds)}
-    parts = [Sums.of(points.values[mask], points.classes[mask], count) for mask in masks.values()]
-    total = Sums(*(np.sum(values, 0) for values in zip(*parts, strict=True)))
+    masks = {int(fold): folds[points.segments] == fold for fold in np.unique(folds)}
+    parts = [
+        ClassSums.of(points.values[mask], points.classes[mask], count) for mask in masks.values()
+    ]
+    total = ClassSums(*(np.sum(values, 0) for values in zip(*parts, strict=True)))
     held_out = {}
     for (fold, mask), part in zip(masks.items(), parts, strict=True):
-        others = Sums(*(whole - own for whole, own in zip(total, part, strict=True)))
+        others = ClassSums(*(whole - own for whole, own in zip(total, part, strict=True)))
         kept = mask & (others.counts[points.classes] > 0)
         if np.count_nonzero(others.counts) > 1 and kept.any():
-            head = others.statistics().discriminant()
-            own = Points(*(values[kept] for values in points))
-            held_out[fold] = HeldOut(head, own._replace(values=head.place(own.values)))
+            classifier = others.statistics().discriminant()
+            own = EmbeddedSamples(*(values[kept] for values in points))
+            held_out[fold] = HeldOutFold(
+                classifier, own._replace(values=classifier.place(own.values))
+            )
     return total, held_out
 
 
 def calibrate(
-    live: dict[int, HeldOut], clips: dict[int, HeldOut], *, by_subject: bool
+    live: dict[int, HeldOutFold], clips: dict[int, HeldOutFold], *, by_subject: bool
 ) -> dict[str, Any]:
     """The settings of a `FusionModel`."""
 
     def cost(sharpness: float) -> float:
-        doubt = 20 * np.log(sharpness / _USUAL_SHARPNESS) ** 2
-        return float(doubt + sum(_surprise(fold, sharpness) for fold in live.values()))
+        penalty = 20 * np.log(sharpness / _USUAL_SHARPNESS) ** 2
+        return float(penalty + sum(_log_loss(fold, sharpness) for fold in live.values()))
 
     sharpness = float(min(_SHARPNESSES, key=cost))
     cosines = np.concatenate([_USUAL_COSINES, *(_cosines(f, sharpness) for f in live.values())])
@@ -92,27 +98,29 @@ def _labels(classes: Integers) -> Integers:
     return np.maximum((classes - REST_CLASSES) // PHASES, -1)
 
 
-def _surprise(fold: HeldOut, sharpness: float) -> float:
-    probabilities, _ = live_probabilities(fold.head, fold.points.values, sharpness)
+def _log_loss(fold: HeldOutFold, sharpness: float) -> float:
+    probabilities, _ = live_probabilities(fold.classifier, fold.points.values, sharpness)
     right = _labels(np.arange(probabilities.shape[1])) == _labels(fold.points.classes)[:, None]
     return float(-np.log((probabilities * right).sum(1) + 1e-3).sum())
 
 
-def _cosines(fold: HeldOut, sharpness: float) -> Floats:
+def _cosines(fold: HeldOutFold, sharpness: float) -> Floats:
     """The cosine of each window of an activity that is rightly recognised."""
-    probabilities, cosines = live_probabilities(fold.head, fold.points.values, sharpness)
+    probabilities, cosines = live_probabilities(fold.classifier, fold.points.values, sharpness)
     found = _labels(probabilities.argmax(1))
     return np.asarray(cosines[(found >= 0) & (found == _labels(fold.points.classes))])
 
 
-def _clip_evidence(live: HeldOut, whole: HeldOut, sharpness: float) -> Iterator[tuple[Floats, int]]:
-    """For each scene, what the two classifiers say of it `(2, labels)`, and its true label."""
-    probabilities, _ = live_probabilities(live.head, live.points.values, sharpness)
+def _clip_evidence(
+    live: HeldOutFold, whole: HeldOutFold, sharpness: float
+) -> Iterator[tuple[Floats, int]]:
+    """For each segment, what the two classifiers say of it `(2, labels)`, and its true label."""
+    probabilities, _ = live_probabilities(live.classifier, live.points.values, sharpness)
     inside = (live.points.classes >= REST_CLASSES) & ~live.points.mirrored
-    regression = whole.head.regression(whole.points.values)
-    # A scene's first sample is the scene as it was recorded.
-    for scene, row in zip(*np.unique(whole.points.scenes, return_index=True), strict=True):
-        windows = inside & (live.points.scenes == scene)
+    regression = whole.classifier.regression(whole.points.values)
+    # A segment's first sample is the segment as it was recorded.
+    for segment, row in zip(*np.unique(whole.points.segments, return_index=True), strict=True):
+        windows = inside & (live.points.segments == segment)
         if windows.any() and not whole.points.mirrored[row]:
             votes = vote(probabilities[windows])
             yield np.array([regression[row], votes]), whole.points.classes[row]

@@ -35,7 +35,7 @@ class Embedding:
             points[start : start + len(block)] = (descriptors @ self.axes).reshape(len(block), -1)
         return points
 
-    def before(self, projection: Floats, offset: Floats) -> tuple[Floats, Floats]:
+    def folded_into(self, projection: Floats, offset: Floats) -> tuple[Floats, Floats]:
         """Fold a linear map of points into one map of the views' descriptors, end to end."""
         weights = self.axes @ projection.reshape(-1, self.axes.shape[1], projection.shape[1])
         bias = offset - (self.centre @ weights).sum(0)

@@ -5,11 +5,11 @@ from sklearn.cluster import MiniBatchKMeans
 from sklearn.utils.extmath import randomized_svd
 
 from har_ros.models.estimator import MotionClassifier
-from har_ros.models.fusion.calibration import Points, calibrate, cross_validated, folds_of
+from har_ros.models.fusion.calibration import EmbeddedSamples, calibrate, cross_validated, folds_of
 from har_ros.models.fusion.embedding import Embedding
-from har_ros.models.fusion.model import REST_CLASSES, FusionModel, stored
+from har_ros.models.fusion.model import REST_CLASSES, FusionModel, statistics_arrays
 from har_ros.models.fusion.samples import Samples, clip_samples, live_samples
-from har_ros.models.fusion.scenes import BACKGROUND, gather_scenes
+from har_ros.models.fusion.segments import BACKGROUND, gather_segments
 from har_ros.models.fusion.time_grids import LIVE_WINDOWS_S
 from har_ros.models.model import PHASES
 from har_ros.models.shared.descriptor import BLOCKS, describe_windows, draw_waves
@@ -37,28 +37,32 @@ class Fusion(MotionClassifier):
 
     def _fit(self, motions: list[Motion]) -> FusionModel:
         random = np.random.default_rng(self.random_state)
-        clips, scenes = labelled_clips(motions), gather_scenes(motions)
+        clips, segments = labelled_clips(motions), gather_segments(motions)
         twins = mirror_labels(clips)
         labels = tuple(twins)
 
         def per_label(least: int, each: int, most: int) -> int:
             return min(max(least, each * len(clips) // len(labels)), most // len(labels))
 
-        live = live_samples(scenes, twins, per_label(*_WINDOWS, _MOST_WINDOWS), random)
-        whole = clip_samples(scenes, twins, per_label(*_CLIPS, _MOST_CLIPS), random)
+        live = live_samples(segments, twins, per_label(*_WINDOWS, _MOST_WINDOWS), random)
+        whole = clip_samples(segments, twins, per_label(*_CLIPS, _MOST_CLIPS), random)
         arrays = self._learn_embedding([live.windows, whole.windows], random)
-        embed, folds = Embedding(arrays), folds_of(scenes)
+        embed, folds = Embedding(arrays), folds_of(segments)
 
         values = embed(live.windows)
-        points = Points(
-            values, self._live_classes(live, values, labels), live.scenes, live.mirrored
+        points = EmbeddedSamples(
+            values, self._live_classes(live, values, labels), live.segments, live.mirrored
         )
         live_sums, live_folds = cross_validated(points, folds, REST_CLASSES + PHASES * len(labels))
-        points = Points(embed(whole.windows), _numbers(whole, labels), whole.scenes, whole.mirrored)
+        points = EmbeddedSamples(
+            embed(whole.windows), _numbers(whole, labels), whole.segments, whole.mirrored
+        )
         clip_sums, clip_folds = cross_validated(points, folds, len(labels))
 
-        arrays |= stored("live", live_sums.statistics()) | stored("clip", clip_sums.statistics())
-        by_subject = len({scene.subject for scene in scenes}) > 1
+        arrays |= statistics_arrays("live", live_sums.statistics()) | statistics_arrays(
+            "clip", clip_sums.statistics()
+        )
+        by_subject = len({segment.subject for segment in segments}) > 1
         settings = calibrate(live_folds, clip_folds, by_subject=by_subject)
         return FusionModel(labels, settings, arrays, window_s=max(LIVE_WINDOWS_S) + 0.3)
 

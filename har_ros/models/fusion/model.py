@@ -7,7 +7,7 @@ import numpy as np
 
 from har_ros.features import BodyFeatures
 from har_ros.models.fusion.embedding import Embedding
-from har_ros.models.fusion.statistics import Discriminant, Statistics, softmax
+from har_ros.models.fusion.statistics import ClassStatistics, Discriminant, softmax
 from har_ros.models.fusion.time_grids import CLIP_GRID, LAG_S, LIVE_GRID_S
 from har_ros.models.model import PHASES, Decisions, Model, Window, check_arrays
 from har_ros.models.shared.descriptor import SIZE, WAVES_SHAPE, describe_windows, movement_m
@@ -81,7 +81,7 @@ class FusionModel(Model):
             count = min(_MOST_CLIP_DECISIONS, int(length_s / _CLIP_DECISION_S) + 1)
             ends_s = (np.arange(count) + 0.5) / count * length_s + LAG_S
             recent = self._describe(sample(trace, ends_s[:, None, None] + LIVE_GRID_S))
-            live, _ = self._judge(recent)
+            live, _ = self._live_probabilities(recent)
             (regression,) = self._clip.regression(self._clip.place(parts))
             row[:] = softmax(np.dot(self.settings["clip_weights"], [regression, vote(live)]))
         return scores
@@ -89,7 +89,7 @@ class FusionModel(Model):
     def decide(self, windows: Sequence[Window]) -> Decisions:
         traces = [Trace.of(*window) for window in windows]
         recent = self._describe(np.array([sample(t, t.times_s[-1] + LIVE_GRID_S) for t in traces]))
-        live, cosines = self._judge(recent)
+        live, cosines = self._live_probabilities(recent)
         to_start, to_go_on = self.settings["familiarity"]
         quiet = movement_m(recent) < _IDLE_MOVEMENT_M
         still = np.array([q and trace.is_still() for q, trace in zip(quiet, traces, strict=True)])
@@ -104,16 +104,18 @@ class FusionModel(Model):
         probabilities[:, labels.index(UNKNOWN), 0] = 1 - taught.sum(1) - idle
         return Decisions(np.maximum(probabilities, 0), cosines > to_start)
 
-    def statistics(self, name: str) -> Statistics:
+    def statistics(self, name: str) -> ClassStatistics:
         """The `live` or the `clip` classifier as it is stored."""
-        parts = (self.arrays[f"{name}_{part}"].astype(np.float32) for part in Statistics._fields)
-        return Statistics(*parts)
+        parts = (
+            self.arrays[f"{name}_{part}"].astype(np.float32) for part in ClassStatistics._fields
+        )
+        return ClassStatistics(*parts)
 
     def _describe(self, samples: Floats) -> Floats:
         windows = samples.reshape(-1, *samples.shape[2:])
         return describe_windows(windows, self.arrays["waves"]).reshape(len(samples), -1)
 
-    def _judge(self, descriptors: Floats) -> tuple[Floats, Floats]:
+    def _live_probabilities(self, descriptors: Floats) -> tuple[Floats, Floats]:
         places = self._live.place(descriptors)
         return live_probabilities(self._live, places, self.settings["sharpness"])
 
@@ -126,12 +128,14 @@ class FusionModel(Model):
         return self._on_descriptors("clip")
 
     def _on_descriptors(self, name: str) -> Discriminant:
-        head = self.statistics(name).discriminant()
-        projection, offset = Embedding(self.arrays).before(head.projection, head.offset)
-        return head._replace(projection=projection, offset=offset)
+        classifier = self.statistics(name).discriminant()
+        projection, offset = Embedding(self.arrays).folded_into(
+            classifier.projection, classifier.offset
+        )
+        return classifier._replace(projection=projection, offset=offset)
 
 
-def stored(name: str, statistics: Statistics) -> dict[str, np.ndarray]:
+def statistics_arrays(name: str, statistics: ClassStatistics) -> dict[str, np.ndarray]:
     """The arrays that hold the `live` or the `clip` classifier."""
     return {
         f"{name}_shares": statistics.shares.astype(np.float32),
@@ -141,12 +145,12 @@ def stored(name: str, statistics: Statistics) -> dict[str, np.ndarray]:
 
 
 def live_probabilities(
-    head: Discriminant, places: Floats, sharpness: float
+    classifier: Discriminant, places: Floats, sharpness: float
 ) -> tuple[Floats, Floats]:
     """The probability `(N, S)` of each live class, and the cosine `(N,)` with the best activity."""
-    likelihoods, cosines = head.likelihoods(places)
-    priors = (head.shares > 0).astype(np.float32)
-    rest = head.shares[:REST_CLASSES]
+    likelihoods, cosines = classifier.likelihoods(places)
+    priors = (classifier.shares > 0).astype(np.float32)
+    rest = classifier.shares[:REST_CLASSES]
     priors[:REST_CLASSES] = _REST_PRIOR * rest / (rest.sum() + 1e-9)
     logits = sharpness * likelihoods + np.log(priors + 1e-35)
     best = REST_CLASSES + logits[:, REST_CLASSES:].argmax(1)

@@ -1,4 +1,4 @@
-"""Training windows: the scenes as other people, sensors and moments would show them."""
+"""Training windows: the segments as other people, sensors and moments would show them."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from har_ros.models.fusion.scenes import BACKGROUND, Scene, staged
+from har_ros.models.fusion.segments import BACKGROUND, Segment, in_made_up_stream
 from har_ros.models.fusion.time_grids import CLIP_GRID, LAG_S, LIVE_GRID_S
 from har_ros.models.model import PHASES, phase_lengths_s
 from har_ros.models.shared.trace import Trace, mirror, sample, stand_in_for
@@ -26,8 +26,8 @@ _WINDOWS_PER_REST = 2
 _LEGS = {Joint.LEFT_KNEE, Joint.RIGHT_KNEE, Joint.LEFT_ANKLE, Joint.RIGHT_ANKLE}
 #: Background gets this many labels' worth of windows for each label, because it is so varied.
 _BACKGROUND_SHARE = 0.5
-#: The chance that a take is put into a made-up stream, slowed, jittered, or has its legs hidden.
-_STAGED, _SLOWED, _JITTERED, _LEGLESS = 0.34, 0.15, 0.3, 0.06
+#: The chance that a variant is put into a made-up stream, slowed, jittered, or has its legs hidden.
+_IN_STREAM, _SLOWED, _JITTERED, _LEGLESS = 0.34, 0.15, 0.3, 0.06
 _PACE_SPREAD = 0.15
 _JOINT_BIAS_M, _MOST_JITTER_M = 0.01, 0.008
 _TILT_SPREAD_RAD = np.radians([2.5, 5, 0])
@@ -40,49 +40,53 @@ class Samples(NamedTuple):
         windows: `(N, views, K, 15, 3)`.
         labels: `(N,)` text.
         phases: `(N,)`, the part of its activity that a live window is about.
-        scenes: `(N,)`, the number of the scene that each came from.
+        segments: `(N,)`, the number of the segment that each came from.
         mirrored: `(N,)`.
     """
 
     windows: Floats
     labels: np.ndarray
     phases: Integers
-    scenes: Integers
+    segments: Integers
     mirrored: Booleans
 
 
-class _Take(NamedTuple):
+class _Variant(NamedTuple):
     number: int
-    scene: Scene
+    segment: Segment
     label: str
     mirrored: bool
     turn: int
 
 
 def live_samples(
-    scenes: Sequence[Scene],
+    segments: Sequence[Segment],
     twins: Mapping[str, str | None],
     windows_per_label: int,
     random: np.random.Generator,
 ) -> Samples:
     """Rolling windows from each phase of each activity, and from the background."""
     by_subject = defaultdict(list)
-    for scene in scenes:
-        if scene.label:
-            by_subject[scene.subject].append(scene)
-    takes = dict.fromkeys((s.label for s in scenes), windows_per_label / sum(_WINDOWS_PER_PHASE))
-    for label in {BACKGROUND, IDLE} & set(takes):
-        takes[label] *= max(1, _BACKGROUND_SHARE * len(takes))
+    for segment in segments:
+        if segment.label:
+            by_subject[segment.subject].append(segment)
+    variants = dict.fromkeys(
+        (s.label for s in segments), windows_per_label / sum(_WINDOWS_PER_PHASE)
+    )
+    for label in {BACKGROUND, IDLE} & set(variants):
+        variants[label] *= max(1, _BACKGROUND_SHARE * len(variants))
 
     parts = []
-    for take in _takes(scenes, twins, takes):
-        scene, rests = take.scene, list[tuple[float, float]]()
-        if scene.is_cut or (scene.label and random.random() < _STAGED):
-            scene, rests = staged(scene, by_subject[scene.subject], random)
-        edges_s = scene.start_s + np.cumsum([0, *phase_lengths_s(scene.end_s - scene.start_s)])
+    for variant in _variants(segments, twins, variants):
+        segment, rests = variant.segment, list[tuple[float, float]]()
+        if segment.is_cut or (segment.label and random.random() < _IN_STREAM):
+            segment, rests = in_made_up_stream(segment, by_subject[segment.subject], random)
+        edges_s = segment.start_s + np.cumsum(
+            [0, *phase_lengths_s(segment.end_s - segment.start_s)]
+        )
         phases = np.arange(PHASES).repeat(_WINDOWS_PER_PHASE)
         moments_s = random.uniform(edges_s[phases], edges_s[phases + 1])
-        label = BACKGROUND if take.label in (IDLE, UNKNOWN) else take.label
+        label = BACKGROUND if variant.label in (IDLE, UNKNOWN) else variant.label
         labels = [label] * len(phases)
         for start_s, end_s in rests:
             if abs(end_s - start_s) > 0.1:
@@ -91,50 +95,50 @@ def live_samples(
                 labels += [BACKGROUND] * _WINDOWS_PER_REST
         pace = np.exp(random.normal(0, _PACE_SPREAD, (len(labels), 1, 1)))
         times_s = moments_s[:, None, None] + (LIVE_GRID_S + LAG_S) * pace
-        windows = sample(_slowed(scene.trace, random), times_s)
-        parts.append((take, windows, labels, np.resize(phases, len(labels))))
+        windows = sample(_slowed(segment.trace, random), times_s)
+        parts.append((variant, windows, labels, np.resize(phases, len(labels))))
     return _varied(parts, random)
 
 
 def clip_samples(
-    scenes: Sequence[Scene],
+    segments: Sequence[Segment],
     twins: Mapping[str, str | None],
     clips_per_label: int,
     random: np.random.Generator,
 ) -> Samples:
-    """Each labelled scene whole, then cropped and played at an uneven pace."""
+    """Each labelled segment whole, then cropped and played at an uneven pace."""
     parts = []
-    takes = {scene.label: clips_per_label * bool(scene.label) for scene in scenes}
-    for take in _takes(scenes, twins, takes):
-        scene, shares = take.scene, CLIP_GRID
-        length_s = scene.end_s - scene.start_s
-        if take.turn > 1:
+    variants = {segment.label: clips_per_label * bool(segment.label) for segment in segments}
+    for variant in _variants(segments, twins, variants):
+        segment, shares = variant.segment, CLIP_GRID
+        length_s = segment.end_s - segment.start_s
+        if variant.turn > 1:
             # Any part of a long activity stands for the whole.
             first, last = random.uniform(0, 0.45 if length_s > 12 else 0.2, 2)
             slow, quick = random.uniform(-0.18, 0.18, 2)
             shares = shares + slow * np.sin(np.pi * shares) + quick / 2 * np.sin(2 * np.pi * shares)
             shares = first + (1 - first - last) * shares
-        windows = sample(_slowed(scene.trace, random), scene.start_s + length_s * shares[None])
-        parts.append((take, windows, [take.label], np.zeros(1, int)))
+        windows = sample(_slowed(segment.trace, random), segment.start_s + length_s * shares[None])
+        parts.append((variant, windows, [variant.label], np.zeros(1, int)))
     return _varied(parts, random)
 
 
-def _takes(
-    scenes: Sequence[Scene], twins: Mapping[str, str | None], takes: Mapping[str, float]
-) -> Iterator[_Take]:
-    """Go over each label's scenes until it has about its number of takes, half of them mirrored."""
-    counts, seen = Counter(scene.label for scene in scenes), Counter[str]()
-    for number, scene in enumerate(scenes):
-        pairs = takes[scene.label] / counts[scene.label] / 2
-        seen[scene.label] += 1
-        # Rounding a running total spreads the takes evenly where there are more scenes than takes.
-        turns = 2 * (round(seen[scene.label] * pairs) - round((seen[scene.label] - 1) * pairs))
-        twin = twins.get(scene.label, scene.label)
+def _variants(
+    segments: Sequence[Segment], twins: Mapping[str, str | None], variants: Mapping[str, float]
+) -> Iterator[_Variant]:
+    """About so many variants of each label, from its segments in turn, half of them mirrored."""
+    counts, seen = Counter(segment.label for segment in segments), Counter[str]()
+    for number, segment in enumerate(segments):
+        pairs = variants[segment.label] / counts[segment.label] / 2
+        seen[segment.label] += 1
+        # Rounding a running total spreads the variants evenly where segments outnumber them.
+        turns = 2 * (round(seen[segment.label] * pairs) - round((seen[segment.label] - 1) * pairs))
+        twin = twins.get(segment.label, segment.label)
         for turn in range(turns):
             if turn % 2 and twin is not None:
-                yield _Take(number, scene, twin, True, turn)
+                yield _Variant(number, segment, twin, True, turn)
             else:
-                yield _Take(number, scene, scene.label, False, turn)
+                yield _Variant(number, segment, segment.label, False, turn)
 
 
 def _slowed(trace: Trace, random: np.random.Generator) -> Trace:
@@ -146,15 +150,15 @@ def _slowed(trace: Trace, random: np.random.Generator) -> Trace:
 
 
 def _varied(
-    parts: Sequence[tuple[_Take, Floats, list[str], Integers]], random: np.random.Generator
+    parts: Sequence[tuple[_Variant, Floats, list[str], Integers]], random: np.random.Generator
 ) -> Samples:
-    """Join the takes, each seen by a tracker with its own bias, jitter and tilt."""
-    takes, windows, labels, phases = zip(*parts, strict=True)
+    """Join the variants, each seen by a tracker with its own bias, jitter and tilt."""
+    variants, windows, labels, phases = zip(*parts, strict=True)
     sizes = [len(part) for part in labels]
-    tilts_rad = _TILT_SPREAD_RAD * random.standard_normal((len(takes), 3))
-    matrices = quat.to_matrix(quat.unit(np.c_[tilts_rad / 2, np.ones(len(takes))]))
-    for take, part, matrix in zip(takes, windows, matrices.astype(np.float32), strict=True):
-        if take.mirrored:
+    tilts_rad = _TILT_SPREAD_RAD * random.standard_normal((len(variants), 3))
+    matrices = quat.to_matrix(quat.unit(np.c_[tilts_rad / 2, np.ones(len(variants))]))
+    for variant, part, matrix in zip(variants, windows, matrices.astype(np.float32), strict=True):
+        if variant.mirrored:
             part[:] = mirror(part)
         part += random.normal(0, _JOINT_BIAS_M, (CORE_COUNT, 3)).astype(np.float32)
         if random.random() < _JITTERED:
@@ -168,6 +172,6 @@ def _varied(
         np.concatenate(windows),
         np.array([label for part in labels for label in part], object),
         np.concatenate(phases),
-        np.repeat([take.number for take in takes], sizes),
-        np.repeat([take.mirrored for take in takes], sizes),
+        np.repeat([variant.number for variant in variants], sizes),
+        np.repeat([variant.mirrored for variant in variants], sizes),
     )

@@ -13,7 +13,7 @@ SHRINKAGE = 3e-4
 _BLOCK_ROWS = 1700
 
 
-class Sums(NamedTuple):
+class ClassSums(NamedTuple):
     """For each of S classes its count and sum `(S, M)`, and the sum of all outer products."""
 
     counts: Floats
@@ -21,13 +21,13 @@ class Sums(NamedTuple):
     products: Floats
 
     @classmethod
-    def of(cls, points: Floats, classes: Integers, class_count: int) -> Sums:
+    def of(cls, points: Floats, classes: Integers, class_count: int) -> ClassSums:
         members = (classes == np.arange(class_count)[:, None]).astype(np.float32)
         return cls(
             *(x.astype(float) for x in (members.sum(1), members @ points, points.T @ points))
         )
 
-    def statistics(self) -> Statistics:
+    def statistics(self) -> ClassStatistics:
         """Means and covariance. A class without points sits at the centre with no share."""
         total = self.counts.sum()
         centre = self.sums.sum(0) / total
@@ -35,10 +35,10 @@ class Sums(NamedTuple):
         means = np.where(seen, self.sums / np.maximum(self.counts, 1)[:, None], centre)
         within = (self.products - means.T @ self.sums) / total
         within[np.diag_indices_from(within)] += SHRINKAGE
-        return Statistics(self.counts / total, means, np.linalg.cholesky(within))
+        return ClassStatistics(self.counts / total, means, np.linalg.cholesky(within))
 
 
-class Statistics(NamedTuple):
+class ClassStatistics(NamedTuple):
     """Each class's share `(S,)` and mean `(S, M)`, and the covariance's Cholesky factor."""
 
     shares: Floats

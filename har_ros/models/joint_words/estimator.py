@@ -91,7 +91,7 @@ class JointBags(MotionClassifier):
         examples += training.varied_copies(clips, min(self.copies, room), random)
         examples = training.with_mirrored(examples, mirror_labels(clips) if self.mirror else {})
         examples = training.balanced(examples, _MOST_EXAMPLES, random)
-        classes = training.Classes(clips, examples)
+        classes = training.TrainingClasses(clips, examples)
 
         joints = _common_joints(clips)
         limb_joints = [int(j) for limb in self.limbs for j in LIMBS[limb] if j in joints]

@@ -84,7 +84,7 @@ class PostureBag(MotionClassifier):
         needs, examples = self._with_orientations(examples)
         both_sides = training.with_mirrored(examples, twins)
         examples = training.balanced(examples if two_sided else both_sides, _MOST_EXAMPLES, random)
-        classes = training.Classes(clips, examples)
+        classes = training.TrainingClasses(clips, examples)
 
         def angles_of(features: BodyFeatures) -> Floats:
             return chosen_angles(features, self.angles, derive=needs == "none")

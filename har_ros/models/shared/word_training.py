@@ -142,7 +142,7 @@ def learn_words(points: Floats, count: int, seed: int) -> Floats:
     return np.resize(centres, (count, points.shape[1]))
 
 
-class Classes:
+class TrainingClasses:
     """What a classifier tells apart: the labels, and then the background of streams if any.
 
     Attributes:
@@ -185,7 +185,7 @@ def _fit_sharpness(
         return 1.0
     scores, right = np.concatenate(evidence), np.concatenate(answers)
 
-    def surprise(sharpness: float) -> float:
+    def log_loss(sharpness: float) -> float:
         return -float(log_softmax(sharpness * scores, axis=1)[np.arange(len(right)), right].mean())
 
-    return round(float(minimize_scalar(surprise, bounds=(0.2, 4), method="bounded").x), 3)
+    return round(float(minimize_scalar(log_loss, bounds=(0.2, 4), method="bounded").x), 3)

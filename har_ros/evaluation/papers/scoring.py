@@ -1,4 +1,4 @@
-"""What the experiments share: their results, and training and scoring over folds."""
+"""What the experiments share: the cells of their tables, and scoring over folds."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
@@ -7,10 +7,10 @@ from har_ros.evaluation.metrics import ClipScores, score_clips
 from har_ros.evaluation.protocols import Fold
 from har_ros.models import make_estimator
 
-Settings = dict[str, Any]
+EstimatorParameters = dict[str, Any]
 
 
-class Result(NamedTuple):
+class TableCell(NamedTuple):
     """One figure, in per cent, at its place in a table."""
 
     row: str
@@ -19,7 +19,7 @@ class Result(NamedTuple):
     published: float | None = None
 
 
-def score_folds(method: str, settings: Settings, folds: Iterable[Fold]) -> ClipScores:
+def score_folds(method: str, settings: EstimatorParameters, folds: Iterable[Fold]) -> ClipScores:
     """Train on whole clips in each fold, as the papers do, and pool the answers."""
     estimator = make_estimator(method, crops=0, calibrate=False, **settings)
     return ClipScores.pooled(
@@ -27,6 +27,8 @@ def score_folds(method: str, settings: Settings, folds: Iterable[Fold]) -> ClipS
     )
 
 
-def best_settings(method: str, candidates: Sequence[Settings], folds: Sequence[Fold]) -> Settings:
+def best_settings(
+    method: str, candidates: Sequence[EstimatorParameters], folds: Sequence[Fold]
+) -> EstimatorParameters:
     """The first candidate with the highest accuracy. Give folds of training people only."""
     return max(candidates, key=lambda settings: score_folds(method, settings, folds).accuracy)

@@ -21,7 +21,7 @@ _NEIGHBOURS_TRIED = 4
 _MAX_SEAM_M = 0.06
 
 
-class Scene(NamedTuple):
+class Segment(NamedTuple):
     """One labelled stretch of a trace. `is_cut` if the trace shows nothing before or after it."""
 
     trace: Trace
@@ -39,42 +39,42 @@ class Scene(NamedTuple):
         return Trace(times_s[rows], positions[rows])
 
 
-def gather_scenes(motions: Sequence[Motion]) -> list[Scene]:
+def gather_segments(motions: Sequence[Motion]) -> list[Segment]:
     """Every span of the motions, and all their unlabelled time as background."""
-    return [scene for motion in motions for scene in _scenes(motion)]
+    return [segment for motion in motions for segment in _segments(motion)]
 
 
-def _scenes(motion: Motion) -> Iterator[Scene]:
+def _segments(motion: Motion) -> Iterator[Segment]:
     trace, first_ns = Trace.of_motion(motion), int(motion.stamps_ns[0])
 
-    def background(start_s: float, end_s: float) -> Iterator[Scene]:
+    def background(start_s: float, end_s: float) -> Iterator[Segment]:
         # By frame, so that time in which nobody was seen is never learned from.
         times_s = trace.times_s[(trace.times_s > start_s) & (trace.times_s < end_s)]
         for piece in np.split(times_s, np.flatnonzero(np.diff(times_s // 3)) + 1):
             if len(piece) > 1:
-                yield Scene(trace, piece[0], piece[-1], BACKGROUND, motion.subject, False)
+                yield Segment(trace, piece[0], piece[-1], BACKGROUND, motion.subject, False)
 
     done_s = -1.0
     for clip in motion.clips():
         start_s, end_s = (clip.stamps_ns[[0, -1]] - first_ns) / NS_PER_S
         yield from background(done_s, start_s)
         label = clip.spans[0].label
-        yield Scene(trace, start_s, end_s, label, motion.subject, len(clip) == len(motion))
+        yield Segment(trace, start_s, end_s, label, motion.subject, len(clip) == len(motion))
         done_s = max(done_s, end_s)
     yield from background(done_s, np.inf)
 
 
-def staged(
-    scene: Scene, neighbours: Sequence[Scene], random: np.random.Generator
-) -> tuple[Scene, list[tuple[float, float]]]:
-    """The scene as a stream might hold it: between pauses, and often between other activities.
+def in_made_up_stream(
+    segment: Segment, neighbours: Sequence[Segment], random: np.random.Generator
+) -> tuple[Segment, list[tuple[float, float]]]:
+    """The segment as a stream might hold it: between pauses, and often between other activities.
 
     Also gives the times of those pauses that count as background. A pause in the middle of a
     phone call does not, so a pose is only taken for rest if the activity moves well away from it.
     """
-    spare_s = max(scene.end_s - scene.start_s - _LONGEST_PIECE_S, 0)
-    start_s = scene.start_s + random.uniform(0, spare_s)
-    piece = scene.cut(start_s, scene.end_s - spare_s + (start_s - scene.start_s) + 1e-6)
+    spare_s = max(segment.end_s - segment.start_s - _LONGEST_PIECE_S, 0)
+    start_s = segment.start_s + random.uniform(0, spare_s)
+    piece = segment.cut(start_s, segment.end_s - spare_s + (start_s - segment.start_s) + 1e-6)
     sides, rests = [], []
     for edge, direction in ((0, -1), (-1, 1)):
         time_s, pose = piece.times_s[edge], piece.positions[edge]
@@ -84,7 +84,7 @@ def staged(
             tried = [
                 neighbours[i] for i in random.integers(len(neighbours), size=_NEIGHBOURS_TRIED)
             ]
-            away = _continued(away, pose, [n for n in tried if n.label != scene.label], direction)
+            away = _continued(away, pose, [n for n in tried if n.label != segment.label], direction)
         sides.append(Trace(time_s + direction * away.times_s, away.positions))
         excursions_m = np.abs(piece.positions - pose).max((1, 2))
         if not spare_s and (excursions_m > _REST_EXCURSION_M).mean() > 0.15:
@@ -94,18 +94,18 @@ def staged(
         np.concatenate([before.times_s[::-1], piece.times_s, after.times_s]),
         np.concatenate([before.positions[::-1], piece.positions, after.positions]),
     )
-    return scene._replace(trace=trace, start_s=piece.times_s[0], end_s=piece.times_s[-1]), rests
+    return segment._replace(trace=trace, start_s=piece.times_s[0], end_s=piece.times_s[-1]), rests
 
 
 def _pause(pose: Floats, length_s: float, random: np.random.Generator) -> Trace:
-    """The pose held with some sway and jitter; times count away from the scene."""
+    """The pose held with some sway and jitter; times count away from the segment."""
     count = int(length_s * _PAUSE_RATE_HZ) + 1
     sway, jitter = random.standard_normal((2, count, *pose.shape), np.float32)
     noise = sway.cumsum(0) * random.uniform(0, 0.002) + jitter * random.uniform(0, 0.012)
     return Trace(np.arange(1, count + 1) / _PAUSE_RATE_HZ, pose + noise)
 
 
-def _continued(pause: Trace, pose: Floats, candidates: list[Scene], direction: int) -> Trace:
+def _continued(pause: Trace, pose: Floats, candidates: list[Segment], direction: int) -> Trace:
     """The pause, followed by whichever candidate joins it most smoothly, if any does."""
     if not candidates:
         return pause
