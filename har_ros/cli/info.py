@@ -8,6 +8,7 @@ har info kitchen_bag cad60.zip
 import argparse
 import shutil
 import textwrap
+import zipfile
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -15,13 +16,9 @@ from typing import Any
 from har_ros.cli.output import print_json, print_table, printable, progress
 from har_ros.cli.reading import add_read_arguments, read_options
 from har_ros.models import DEFAULT_MODEL, SHIPPED_MODELS, load_model
+from har_ros.models.file import HEADER_NAME
 from har_ros.recordings import open_recordings
-from har_ros.recordings.datasets import DATASETS
-from har_ros.recordings.folders import first_bytes
 from har_ros.recordings.summary import summarise
-
-#: A model is a zip whose first member has this name.
-_MODEL_MARK = b"model.json"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -48,10 +45,8 @@ def run(args: argparse.Namespace) -> None:
             print("\n" * bool(index) + printable(path))
             card = facts.pop("card", {})
             # Only `har evaluate` needs to know who they were.
-            if isinstance(card.get("subjects"), list):
-                people = card["subjects"]
-                whole_sets = all(isinstance(who, str) and who in DATASETS for who in people)
-                card["subjects"] = people if people and whole_sets else len(people)
+            if isinstance(card.get("subjects"), list) and "data" not in card:
+                card["subjects"] = len(card["subjects"])
             _show(facts, "  ")
             if card:
                 _show({"card": card}, "  ")
@@ -61,7 +56,10 @@ def _is_model(name: str) -> bool:
     path = Path(name)
     if name in SHIPPED_MODELS or path.suffix.lower() == ".npz":
         return True
-    return path.is_file() and _MODEL_MARK in first_bytes(path)
+    try:
+        return path.is_file() and zipfile.Path(path, HEADER_NAME).exists()
+    except zipfile.BadZipFile:
+        return False
 
 
 def _model_facts(name: str) -> dict[str, Any]:

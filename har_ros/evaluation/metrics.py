@@ -62,7 +62,6 @@ class Answer(NamedTuple):
     truth: str
     label: str
     confidence: float = 1.0
-    name: str = ""
 
 
 @dataclass(frozen=True)
@@ -113,7 +112,7 @@ def score_clips(model: Model, motions: Iterable[Motion]) -> ClipScores:
     scores = model.classify(clips) if clips else np.empty(0)
     return ClipScores(
         [
-            Answer(clip.spans[0].label, model.labels[row.argmax()], float(row.max()), clip.name)
+            Answer(clip.spans[0].label, model.labels[row.argmax()], float(row.max()))
             for clip, row in zip(clips, scores, strict=True)
         ]
     )

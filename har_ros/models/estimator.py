@@ -12,12 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from har_ros.errors import ModelError
 from har_ros.models.model import Model
-from har_ros.models.shared.examples import (
-    check_examples,
-    labelled_clips,
-    subjects_for_card,
-    typical_durations_s,
-)
+from har_ros.models.shared import examples
 from har_ros.skeleton import Floats, Motion
 
 _Self = TypeVar("_Self", bound="MotionClassifier")
@@ -38,19 +33,17 @@ class MotionClassifier(ClassifierMixin, BaseEstimator, ABC):
             if len(y) != len(motions):
                 raise ModelError(f"got {len(motions)} clips but {len(y)} labels")
             motions = [clip.labelled(str(label)) for clip, label in zip(motions, y, strict=True)]
-        clips = labelled_clips(motions)
+        clips = examples.labelled_clips(motions)
         labels = sorted({span.label for clip in clips for span in clip.spans})
         if len(labels) < 2:
             found = f"only '{labels[0]}'" if labels else "no labels"
             raise ModelError(f"training needs at least two activities, and the data has {found}")
-        check_examples(clips)
+        examples.check_examples(clips)
         self.model_ = self._fit(motions)
-        self.model_.durations_s = typical_durations_s(clips)
-        self.model_.card["trained_on"] = {
-            "clips": len(clips),
-            "minutes": round(sum(motion.duration_s for motion in motions) / 60, 1),
-        }
-        self.model_.card |= subjects_for_card(motions)
+        self.model_.durations_s = examples.typical_durations_s(clips)
+        minutes = round(sum(motion.duration_s for motion in motions) / 60, 1)
+        card = {"trained_on": {"clips": len(clips), "minutes": minutes}, "all_subjects_named": True}
+        self.model_.card = examples.with_subjects(card, motions)
         self.classes_ = np.array(self.model_.labels)
         return self
 

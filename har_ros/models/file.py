@@ -5,8 +5,8 @@ import math
 import tokenize
 import zipfile
 import zlib
-from importlib import import_module
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
@@ -27,7 +27,7 @@ SHIPPED_FOLDER = Path(__file__).parent / "shipped"
 SHIPPED_MODELS = ("fusion", "postures")
 DEFAULT_MODEL = "fusion"
 
-_HEADER = "model.json"
+HEADER_NAME = "model.json"
 _MAX_HEADER_BYTES = 4 * 2**20
 _DAMAGE = (
     zipfile.BadZipFile,
@@ -67,7 +67,7 @@ def save_model(model: Model, path: Path | str, overwrite: bool = False) -> None:
         atomic_path(Path(path), overwrite=overwrite) as scratch,
         zipfile.ZipFile(scratch, "w", zipfile.ZIP_DEFLATED) as archive,
     ):
-        with archive.open(_HEADER, "w") as member:
+        with archive.open(HEADER_NAME, "w") as member:
             member.write(json.dumps(header, indent=1, allow_nan=False).encode())
         for name, array in model.arrays.items():
             with archive.open(f"{name}.npy", "w") as member:
@@ -91,6 +91,7 @@ def load_model(name_or_path: Path | str = DEFAULT_MODEL) -> Model:
         raise ModelError(f"no model file at {path}; give a file from `har train`, or {names}")
     _check_size(path, path.stat().st_size, MAX_MODEL_BYTES)
     with path.open("rb") as file:
+        # zipfile goes by a file's end, and so cannot tell a truncated model from another file.
         if file.read(2) != b"PK":
             raise ModelError(f"{path} is not a har model file")
         try:
@@ -109,20 +110,20 @@ def _check_size(path: Path | str, size: int, limit: int) -> None:
 
 
 def _read(archive: zipfile.ZipFile, path: Path) -> Model:
-    if _HEADER not in archive.namelist():
+    if HEADER_NAME not in archive.namelist():
         raise ModelError(f"{path} is not a har model file")
     _check_size(path, sum(member.file_size for member in archive.infolist()), MAX_MODEL_BYTES)
-    _check_size(f"{path}'s header", archive.getinfo(_HEADER).file_size, _MAX_HEADER_BYTES)
-    header = json.loads(archive.read(_HEADER))
+    _check_size(f"{path}'s header", archive.getinfo(HEADER_NAME).file_size, _MAX_HEADER_BYTES)
+    header = json.loads(archive.read(HEADER_NAME))
     _check_versions(header, path)
-    module, name = METHODS[header["method"]].model
-    model: Model = getattr(import_module(module), name)(
+    package, name, _ = METHODS[header["method"]]
+    model: Model = resolve_name(f"{__package__}.{package}.model:{name}")(
         labels=tuple(header["labels"]),
         settings=dict(header["settings"]),
         arrays={
             member.removesuffix(".npy"): _read_array(archive, member)
             for member in archive.namelist()
-            if member != _HEADER
+            if member != HEADER_NAME
         },
         window_s=float(header["window_s"]),
         joints=tuple(header["joints"]),

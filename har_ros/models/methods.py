@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any, NamedTuple
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any
 
 from har_ros.errors import ModelError
 
@@ -11,27 +11,12 @@ if TYPE_CHECKING:
     from har_ros.models.estimator import MotionClassifier
 
 
-class Method(NamedTuple):
-    """Where a method's two classes are, as (module, name)."""
-
-    model: tuple[str, str]
-    estimator: tuple[str, str]
-
-
 DEFAULT_METHOD = "fusion"
+#: Each method's package, with the class in its `model` module and that in its `estimator` module.
 METHODS = {
-    "fusion": Method(
-        ("har_ros.models.fusion.model", "FusionModel"),
-        ("har_ros.models.fusion.estimator", "Fusion"),
-    ),
-    "postures": Method(
-        ("har_ros.models.posture_words.model", "PostureModel"),
-        ("har_ros.models.posture_words.estimator", "PostureBag"),
-    ),
-    "joints": Method(
-        ("har_ros.models.joint_words.model", "JointsModel"),
-        ("har_ros.models.joint_words.estimator", "JointBags"),
-    ),
+    "fusion": ("fusion", "FusionModel", "Fusion"),
+    "postures": ("posture_words", "PostureModel", "PostureBag"),
+    "joints": ("joint_words", "JointsModel", "JointBags"),
 }
 
 
@@ -47,6 +32,8 @@ def make_estimator(method: str = DEFAULT_METHOD, **params: Any) -> MotionClassif
     """
     if method not in METHODS:
         raise ModelError(f"there is no method '{method}'; choose from {', '.join(METHODS)}")
-    module, name = METHODS[method].estimator
-    estimator: MotionClassifier = getattr(import_module(module), name)(**params)
+    package, _, name = METHODS[method]
+    estimator: MotionClassifier = resolve_name(f"{__package__}.{package}.estimator:{name}")(
+        **params
+    )
     return estimator

@@ -15,8 +15,8 @@ from har_ros.models.model import PHASES, Model
 from har_ros.models.shared.examples import (
     MAX_LABELS,
     check_examples,
-    subjects_for_card,
     typical_durations_s,
+    with_subjects,
 )
 from har_ros.models.shared.sides import mirror_labels
 from har_ros.skeleton import IDLE, UNKNOWN, Motion
@@ -59,27 +59,17 @@ def teach(model: Model, label: str, examples: Sequence[Motion]) -> Model:
     phases = ClassSums.of(embed(live.windows[inside]), live.phases[inside], PHASES)
     whole = clip_samples(segments, twins, _CLIPS, random)
     clip = ClassSums.of(embed(whole.windows), whole.phases, 1)
+    arrays = dict(model.arrays)
     first_phase = REST_CLASSES + PHASES * number
-    arrays = {
-        **model.arrays,
-        **statistics_arrays(
-            "live", _with_classes(model.statistics("live"), phases, first_phase, len(labels))
-        ),
-        **statistics_arrays(
-            "clip", _with_classes(model.statistics("clip"), clip, number, len(labels))
-        ),
-    }
+    for name, sums, first in (("live", phases, first_phase), ("clip", clip, number)):
+        arrays |= statistics_arrays(name, _joined(model.statistics(name), sums, first, len(labels)))
     taught = {**model.card.get("taught", {}), label: f"{len(clips)} examples"}
-    known = [
-        *model.card.get("subjects", ()),
-        *([] if model.card.get("all_subjects_named") else [""]),
-    ]
     return replace(
         model,
         labels=labels,
         arrays=arrays,
         durations_s=model.durations_s | typical_durations_s(clips),
-        card=model.card | {"taught": taught} | subjects_for_card(clips, known),
+        card=with_subjects(model.card | {"taught": taught}, clips),
     )
 
 
@@ -100,12 +90,10 @@ def _clips_of(label: str, examples: Sequence[Motion]) -> list[Motion]:
     return clips
 
 
-def _with_classes(
-    old: ClassStatistics, sums: ClassSums, first_class: int, label_count: int
-) -> ClassStatistics:
+def _joined(old: ClassStatistics, sums: ClassSums, first: int, label_count: int) -> ClassStatistics:
     """The statistics as if the new classes had had one label's share of the training data."""
     new, weight = sums.statistics(), 1 / label_count
-    rows = slice(first_class, first_class + len(new.shares))
+    rows = slice(first, first + len(new.shares))
     added = max(rows.stop - len(old.shares), 0)
     shares = np.pad(old.shares, (0, added))
     means = np.pad(old.means, ((0, added), (0, 0)))

@@ -6,12 +6,7 @@ from statistics import fmean
 
 from har_ros.evaluation import protocols
 from har_ros.evaluation.metrics import ClipScores
-from har_ros.evaluation.papers.scoring import (
-    EstimatorParameters,
-    TableCell,
-    best_settings,
-    score_folds,
-)
+from har_ros.evaluation.papers.scoring import Parameters, TableCell, best_settings, score_folds
 from har_ros.evaluation.protocols import Fold
 from har_ros.evaluation.subjects import of_subjects
 from har_ros.models.joint_words.histograms import LIMBS
@@ -28,19 +23,15 @@ _TRAINING_SUBJECTS = ("1", "3", "5", "7", "9")
 _JS1, _JS2, _JS3, _JS4 = ((limb,) for limb in LIMBS)
 
 # Chosen by cross-validation among the training subjects; docs/papers.md gives the reasons.
-_PLAIN: EstimatorParameters = {"heading": "sensor", "copies": 0}
+_PLAIN: Parameters = {"heading": "sensor", "copies": 0}
 _TEST_TWO = _PLAIN | {"limbs": _JS1, "bag_share": 0.5, "mirror": False}
 CROSS_SUBJECT = _TEST_TWO | {"heading": "body", "bag_share": 0.7, "copies": 8}
-_CAD60_CANDIDATES: list[EstimatorParameters] = [
+_CAD60_CANDIDATES: list[Parameters] = [
     {"words": words, "bag_share": share, "limbs": limbs}
     for limbs, words, share in product((_JS1 + _JS2, _JS1, tuple(LIMBS)), (20, 10), (0.5, 0.7))
 ]
 
-_PARTS: dict[str, EstimatorParameters] = {
-    "BoJF": {"bag_share": 1},
-    "HT-hist": {"bag_share": 0},
-    "both": {},
-}
+_PARTS: dict[str, Parameters] = {"BoJF": {"bag_share": 1}, "HT-hist": {"bag_share": 0}, "both": {}}
 _PUBLISHED_CROSS_SUBJECT = {
     "AS1": (78.1, 78.1, 85.7),
     "AS2": (65.2, 77.7, 77.7),
@@ -120,7 +111,7 @@ def subset(motions: list[Motion], name: str) -> list[Motion]:
 
 def _by_part(
     motions: list[Motion],
-    settings: EstimatorParameters,
+    settings: Parameters,
     protocol: _Protocol,
     seeds: range,
     published: dict[str, tuple[float, float, float]],
@@ -131,7 +122,7 @@ def _by_part(
 
 
 def _by_subset(
-    motions: list[Motion], settings: EstimatorParameters, protocol: _Protocol, seeds: range
+    motions: list[Motion], settings: Parameters, protocol: _Protocol, seeds: range
 ) -> dict[str, float]:
     def accuracy(name: str, seed: int) -> float:
         folds = protocol(subset(motions, name), seed)

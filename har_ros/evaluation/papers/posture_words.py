@@ -7,12 +7,7 @@ from statistics import fmean
 from har_ros.evaluation import protocols
 from har_ros.evaluation.metrics import ClipScores
 from har_ros.evaluation.papers.rooms import ROOMS
-from har_ros.evaluation.papers.scoring import (
-    EstimatorParameters,
-    TableCell,
-    best_settings,
-    score_folds,
-)
+from har_ros.evaluation.papers.scoring import Parameters, TableCell, best_settings, score_folds
 from har_ros.models.posture_words.model import ANGLE_COUNTS
 from har_ros.skeleton import Motion
 
@@ -20,7 +15,7 @@ DICTIONARY_SIZES = (10, 25, 50, 100, 150, 200)
 _PARTS_OF_A_VIDEO = 3
 _SOFTNESSES = (1, 2, 4)
 #: For the comparisons, which change one thing at a time.
-CAD60: EstimatorParameters = {"softness": 4}
+CAD60: Parameters = {"softness": 4}
 
 
 def rooms(motions: list[Motion], seed: int) -> Iterator[TableCell]:
@@ -84,7 +79,7 @@ def with_derived_orientations(motions: list[Motion]) -> list[Motion]:
     return [replace(m, bodies=m.bodies.with_derived_orientations()) for m in motions]
 
 
-def _by_room(clips: list[Motion], settings: EstimatorParameters) -> list[ClipScores]:
+def _by_room(clips: list[Motion], settings: Parameters) -> list[ClipScores]:
     return [
         score_folds("postures", settings, protocols.per_room(clips, {room: labels}))
         for room, labels in ROOMS.items()

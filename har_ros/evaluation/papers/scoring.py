@@ -7,7 +7,7 @@ from har_ros.evaluation.metrics import ClipScores, score_clips
 from har_ros.evaluation.protocols import Fold
 from har_ros.models import make_estimator
 
-EstimatorParameters = dict[str, Any]
+Parameters = dict[str, Any]
 
 
 class TableCell(NamedTuple):
@@ -19,7 +19,7 @@ class TableCell(NamedTuple):
     published: float | None = None
 
 
-def score_folds(method: str, settings: EstimatorParameters, folds: Iterable[Fold]) -> ClipScores:
+def score_folds(method: str, settings: Parameters, folds: Iterable[Fold]) -> ClipScores:
     """Train on whole clips in each fold, as the papers do, and pool the answers."""
     estimator = make_estimator(method, crops=0, calibrate=False, **settings)
     return ClipScores.pooled(
@@ -28,7 +28,7 @@ def score_folds(method: str, settings: EstimatorParameters, folds: Iterable[Fold
 
 
 def best_settings(
-    method: str, candidates: Sequence[EstimatorParameters], folds: Sequence[Fold]
-) -> EstimatorParameters:
+    method: str, candidates: Sequence[Parameters], folds: Sequence[Fold]
+) -> Parameters:
     """The first candidate with the highest accuracy. Give folds of training people only."""
     return max(candidates, key=lambda settings: score_folds(method, settings, folds).accuracy)

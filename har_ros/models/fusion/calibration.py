@@ -23,7 +23,7 @@ _DEVIATIONS = np.array([0.65, 2.1])
 _SAME_PERSON_COSINE = 0.12
 
 
-class EmbeddedSamples(NamedTuple):
+class Embedded(NamedTuple):
     """Embedded samples `(N, M)`, with the class and segment of each, and which were mirrored."""
 
     values: Floats
@@ -36,7 +36,7 @@ class HeldOutFold(NamedTuple):
     """A classifier of the other folds, and where it places this fold's points."""
 
     classifier: Discriminant
-    points: EmbeddedSamples
+    points: Embedded
 
 
 def folds_of(segments: Sequence[Segment]) -> Integers:
@@ -48,7 +48,7 @@ def folds_of(segments: Sequence[Segment]) -> Integers:
 
 
 def cross_validated(
-    points: EmbeddedSamples, folds: Integers, count: int
+    points: Embedded, folds: Integers, count: int
 ) -> tuple[ClassSums, dict[int, HeldOutFold]]:
     """The sums of all points, and each fold without which there is still something to learn."""
     masks = {int(fold): folds[points.segments] == fold for fold in np.unique(folds)}
@@ -62,7 +62,7 @@ def cross_validated(
         kept = mask & (others.counts[points.classes] > 0)
         if np.count_nonzero(others.counts) > 1 and kept.any():
             classifier = others.statistics().discriminant()
-            own = EmbeddedSamples(*(values[kept] for values in points))
+            own = Embedded(*(values[kept] for values in points))
             held_out[fold] = HeldOutFold(
                 classifier, own._replace(values=classifier.place(own.values))
             )

@@ -5,7 +5,7 @@ from sklearn.cluster import MiniBatchKMeans
 from sklearn.utils.extmath import randomized_svd
 
 from har_ros.models.estimator import MotionClassifier
-from har_ros.models.fusion.calibration import EmbeddedSamples, calibrate, cross_validated, folds_of
+from har_ros.models.fusion.calibration import Embedded, calibrate, cross_validated, folds_of
 from har_ros.models.fusion.embedding import Embedding
 from har_ros.models.fusion.model import REST_CLASSES, FusionModel, statistics_arrays
 from har_ros.models.fusion.samples import Samples, clip_samples, live_samples
@@ -50,11 +50,11 @@ class Fusion(MotionClassifier):
         embed, folds = Embedding(arrays), folds_of(segments)
 
         values = embed(live.windows)
-        points = EmbeddedSamples(
+        points = Embedded(
             values, self._live_classes(live, values, labels), live.segments, live.mirrored
         )
         live_sums, live_folds = cross_validated(points, folds, REST_CLASSES + PHASES * len(labels))
-        points = EmbeddedSamples(
+        points = Embedded(
             embed(whole.windows), _numbers(whole, labels), whole.segments, whole.mirrored
         )
         clip_sums, clip_folds = cross_validated(points, folds, len(labels))

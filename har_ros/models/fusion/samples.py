@@ -10,15 +10,7 @@ from har_ros.models.fusion.segments import BACKGROUND, Segment, in_made_up_strea
 from har_ros.models.fusion.time_grids import CLIP_GRID, LAG_S, LIVE_GRID_S
 from har_ros.models.model import PHASES, phase_lengths_s
 from har_ros.models.shared.trace import Trace, mirror, sample, stand_in_for
-from har_ros.skeleton import (
-    CORE_COUNT,
-    IDLE,
-    UNKNOWN,
-    Booleans,
-    Floats,
-    Integers,
-    Joint,
-)
+from har_ros.skeleton import CORE_COUNT, IDLE, UNKNOWN, Booleans, Floats, Integers, Joint
 from har_ros.skeleton import quaternions as quat
 
 _WINDOWS_PER_PHASE = (2, 4, 2)

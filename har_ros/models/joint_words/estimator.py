@@ -1,6 +1,7 @@
 """Training the joint bags."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
@@ -28,6 +29,7 @@ _MOST_EXAMPLES = 5000
 _CODEBOOK_FRAMES = 4000
 
 
+@dataclass(eq=False, repr=False)
 class JointBags(MotionClassifier):
     """A bag of words for each joint (BoJF), a temporal pyramid (HT-hist), and an SVM on both.
 
@@ -46,33 +48,18 @@ class JointBags(MotionClassifier):
         calibrate: Fit the confidence on people left out. It changes no label.
     """
 
-    def __init__(
-        self,
-        words: int = 20,
-        coordinates: Literal["spherical", "hip", "mean"] = "spherical",
-        heading: Literal["body", "sensor"] = "body",
-        limbs: Sequence[str] = ("right_arm", "left_arm"),
-        bag_share: float = 0.5,
-        C: float = 100.0,
-        copies: int = 2,
-        mirror: bool = True,
-        window_s: float | None = None,
-        crops: int = 400,
-        calibrate: bool = True,
-        seed: int = 0,
-    ) -> None:
-        self.words = words
-        self.coordinates = coordinates
-        self.heading = heading
-        self.limbs = limbs
-        self.bag_share = bag_share
-        self.C = C
-        self.copies = copies
-        self.mirror = mirror
-        self.window_s = window_s
-        self.crops = crops
-        self.calibrate = calibrate
-        self.seed = seed
+    words: int = 20
+    coordinates: Literal["spherical", "hip", "mean"] = "spherical"
+    heading: Literal["body", "sensor"] = "body"
+    limbs: Sequence[str] = ("right_arm", "left_arm")
+    bag_share: float = 0.5
+    C: float = 100.0
+    copies: int = 2
+    mirror: bool = True
+    window_s: float | None = None
+    crops: int = 400
+    calibrate: bool = True
+    seed: int = 0
 
     def _fit(self, motions: list[Motion]) -> JointsModel:
         if self.coordinates not in AXES:

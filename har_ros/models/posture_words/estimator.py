@@ -1,5 +1,6 @@
 """Training the posture bag."""
 
+from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
@@ -29,6 +30,7 @@ _DICTIONARY_FRAMES = 12_000
 _MOST_LEAVES = 1500
 
 
+@dataclass(eq=False, repr=False)
 class PostureBag(MotionClassifier):
     """A dictionary of postures, a histogram over it, and a random forest.
 
@@ -45,29 +47,16 @@ class PostureBag(MotionClassifier):
         calibrate: Fit the confidence on people left out. It changes no label.
     """
 
-    def __init__(
-        self,
-        words: int = 100,
-        angles: int = 28,
-        orientations: Literal["any", "measured", "derived"] = "any",
-        softness: float = 1.0,
-        trees: int = 100,
-        mirror: bool = True,
-        window_s: float | None = None,
-        crops: int = 1500,
-        calibrate: bool = True,
-        seed: int = 0,
-    ) -> None:
-        self.words = words
-        self.angles = angles
-        self.orientations = orientations
-        self.softness = softness
-        self.trees = trees
-        self.mirror = mirror
-        self.window_s = window_s
-        self.crops = crops
-        self.calibrate = calibrate
-        self.seed = seed
+    words: int = 100
+    angles: int = 28
+    orientations: Literal["any", "measured", "derived"] = "any"
+    softness: float = 1.0
+    trees: int = 100
+    mirror: bool = True
+    window_s: float | None = None
+    crops: int = 1500
+    calibrate: bool = True
+    seed: int = 0
 
     def _fit(self, motions: list[Motion]) -> PostureModel:
         if self.angles not in ANGLE_COUNTS:

@@ -33,10 +33,11 @@ def typical_durations_s(clips: Iterable[Motion]) -> dict[str, float]:
     }
 
 
-def subjects_for_card(motions: Iterable[Motion], known: Iterable[str] = ()) -> dict[str, Any]:
-    """Whom a model has learned from, with those `known` already. "" is someone without a name."""
-    people = {motion.subject for motion in motions}.union(known)
-    return {"subjects": sorted(people - {""}), "all_subjects_named": "" not in people}
+def with_subjects(card: dict[str, Any], motions: Iterable[Motion]) -> dict[str, Any]:
+    """A card that lists these people too. One that does not say that it lists all, may not."""
+    people = {motion.subject for motion in motions}.union(card.get("subjects", ()))
+    all_named = card.get("all_subjects_named", False) and "" not in people
+    return card | {"subjects": sorted(people - {""}), "all_subjects_named": all_named}
 
 
 def check_examples(clips: Sequence[Motion]) -> None:
