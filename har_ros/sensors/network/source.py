@@ -5,9 +5,10 @@ import time
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 
 import zmq
-from zmq.utils import z85
+from zmq.auth.thread import ThreadAuthenticator
 from zmq.utils.monitor import recv_monitor_message
 
 from har_ros.errors import SensorError
@@ -22,6 +23,7 @@ STALE_NS = to_ns(0.25)
 #: Past this, ZeroMQ cuts the connection before it has taken the message in.
 CUT_OFF_BYTES = 1 << 20
 
+_DOMAIN = "har_ros"
 _SILENCE_NS = to_ns(1.0)
 _START_UP_NS = to_ns(4.0)
 _ROUND_TRIPS_NEEDED = 3
@@ -63,6 +65,7 @@ class NetworkSource:
         host, port = wire.split_address(address)
         self._context = zmq.Context()
         self._context.linger = 0
+        self._authenticator = ThreadAuthenticator(self._context)
         try:
             self._listen(host, port)
         except (zmq.ZMQError, OSError, UnicodeError) as error:
@@ -90,8 +93,6 @@ class NetworkSource:
         while True:
             left_ms = round((deadline_s - time.perf_counter()) * 1000)
             ready = dict(self._poller.poll(max(left_ms, 0)))
-            if self._requests in ready:
-                self._authenticate()
             if self._events in ready:
                 self._count_event()
             if self._socket in ready and (frame := self._receive()):
@@ -100,32 +101,29 @@ class NetworkSource:
                 return None
 
     def close(self) -> None:
+        self._authenticator.stop()
         self._context.destroy()
 
     def _listen(self, host: str, port: int) -> None:
-        # CURVE alone admits any key. ZeroMQ puts each one to this socket first (its RFC 27).
-        self._requests = self._context.socket(zmq.REP)
-        self._requests.bind("inproc://zeromq.zap.01")
+        # CURVE alone admits any key.
+        peers = self._keys.peers
+        paired = SimpleNamespace(callback=lambda _domain, key: key in peers)
+        self._authenticator.start()
+        self._authenticator.configure_curve_callback(_DOMAIN, paired)
         self._socket = listener = self._context.socket(zmq.ROUTER)
         listener.curve_server, listener.curve_secretkey = True, self._keys.secret
-        listener.zap_domain = b"har_ros"
+        listener.zap_domain = _DOMAIN.encode()
         listener.maxmsgsize, listener.rcvhwm, listener.sndhwm = CUT_OFF_BYTES, 32, 32
         listener.tcp_keepalive = 1  # frees the connection of a sender that lost its power
         self._events = listener.get_monitor_socket(sum(_COUNTER_OF_EVENT))
         self._poller = zmq.Poller()
-        for readable in (self._requests, self._events, listener):
+        for readable in (self._events, listener):
             self._poller.register(readable, zmq.POLLIN)
         # IPv4 first, as the sender resolves names.
         family, *_, (ip, *_) = min(socket.getaddrinfo(host, port, type=socket.SOCK_STREAM))
         listener.ipv6 = family == socket.AF_INET6
         listener.bind(wire.endpoint(str(ip), port))
         self.port = int(listener.getsockopt_string(zmq.LAST_ENDPOINT).rpartition(":")[2])
-
-    def _authenticate(self) -> None:
-        version, request_id, _, _, _, mechanism, *credentials = self._requests.recv_multipart()
-        allowed = mechanism == b"CURVE" and z85.encode(credentials[0]) in self._keys.peers
-        code = b"200" if allowed else b"400"
-        self._requests.send_multipart([version, request_id, code, b"", b"", b""])
 
     def _count_event(self) -> None:
         counter = _COUNTER_OF_EVENT[recv_monitor_message(self._events)["event"]]
