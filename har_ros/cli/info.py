@@ -58,7 +58,7 @@ def _is_model(name: str) -> bool:
         return True
     try:
         return path.is_file() and zipfile.Path(path, HEADER_NAME).exists()
-    except zipfile.BadZipFile:
+    except (zipfile.BadZipFile, NotImplementedError, ValueError):
         return False
 
 

@@ -21,9 +21,6 @@ MAX_LINE_CHARACTERS = 65_536
 #: For files that are read whole. Recording CSVs and bags are read in blocks, and may be larger.
 MAX_WHOLE_FILE_CHARACTERS = 32 * 2**20
 
-_MAX_ZIP_INDEX_BYTES = 200 * MAX_ZIP_FILES
-_ZIP_TAIL_BYTES = 2**16 + 100
-
 ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError)
 
 
@@ -56,7 +53,7 @@ def walk_folder(folder: Path) -> list[File]:
 
 def walk_zip(path: Path) -> list[File]:
     """Every file in a zip that is not hidden, in order of name."""
-    if path.stat().st_size > MAX_ZIP_BYTES or _index_bytes(path) > _MAX_ZIP_INDEX_BYTES:
+    if path.stat().st_size > MAX_ZIP_BYTES:
         raise _too_large(path)
     try:
         archive = zipfile.ZipFile(path)
@@ -78,14 +75,9 @@ def walk_zip(path: Path) -> list[File]:
     return [root / name for name in names if not any(map(_is_hidden, name.split("/")))]
 
 
-def first_bytes(file: File) -> bytes:
-    """Enough of a file's start to tell its kind."""
-    with _opened(file) as raw:
-        return raw.read(64)
-
-
 @contextmanager
-def _opened(file: File) -> Iterator[IO[bytes]]:
+def open_bytes(file: File) -> Iterator[IO[bytes]]:
+    """Open a file, with one clear error if it cannot be read."""
     try:
         with file.open("rb") as raw:
             yield raw
@@ -99,7 +91,7 @@ def _opened(file: File) -> Iterator[IO[bytes]]:
 def open_text(file: File) -> Iterator[TextIO]:
     """Open UTF-8 text, with or without a BOM."""
     try:
-        with _opened(file) as raw, io.TextIOWrapper(raw, "utf-8-sig", newline="") as text:
+        with open_bytes(file) as raw, io.TextIOWrapper(raw, "utf-8-sig", newline="") as text:
             yield text
     except UnicodeDecodeError as error:
         raise RecordingError(
@@ -128,16 +120,6 @@ def read_whole(file: File) -> str:
             f"{file} is over the limit of {MAX_WHOLE_FILE_CHARACTERS >> 20} MiB for its kind"
         )
     return whole
-
-
-def _index_bytes(path: Path) -> int:
-    """The size of a zip's list of files, which `ZipFile` loads whole before it can be asked."""
-    with path.open("rb") as file:
-        file.seek(max(path.stat().st_size - _ZIP_TAIL_BYTES, 0))
-        tail = file.read()
-    _, is_zip64, end = tail.rpartition(b"PK\6\6")
-    size = end[36:44] if is_zip64 else tail.rpartition(b"PK\5\6")[2][8:12]
-    return int.from_bytes(size, "little") if b"PK\5\6" in tail else 0
 
 
 def _refuse(error: OSError) -> None:

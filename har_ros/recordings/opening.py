@@ -1,6 +1,7 @@
 """Finding the recordings in files, folders and zips."""
 
 import re
+import zipfile
 from collections.abc import Iterable, Iterator
 from functools import partial
 from os import PathLike
@@ -10,7 +11,6 @@ from har_ros.errors import RecordingError
 from har_ros.recordings.datasets import DATASETS, Dataset
 from har_ros.recordings.folders import (
     File,
-    first_bytes,
     folder_of,
     parent,
     suffix,
@@ -21,7 +21,7 @@ from har_ros.recordings.labels.side_file import find_side_file, is_side_file
 from har_ros.recordings.notices import warn_once
 from har_ros.recordings.options import ReadOptions
 from har_ros.recordings.recording import Recording
-from har_ros.recordings.rosbag.reader import METADATA_NAME, is_bag_file, read_bag, starts_as_bag
+from har_ros.recordings.rosbag.reader import METADATA_NAME, is_bag_file, opens_as_bag, read_bag
 from har_ros.recordings.tables.cells import CsvFile
 from har_ros.recordings.tables.columns import is_recording_header
 from har_ros.recordings.tables.reader import read_csv
@@ -97,7 +97,8 @@ def _open(path: Path, options: ReadOptions) -> list[Recording]:
 
 
 def _is_zip(path: Path) -> bool:
-    return first_bytes(path)[:4] in (b"PK\3\4", b"PK\5\6") or suffix(path) == ".zip"
+    # A rosbag's last numbers can look like the end of a zip by chance.
+    return suffix(path) == ".zip" or (zipfile.is_zipfile(path) and not opens_as_bag(path))
 
 
 def _in_zip(path: Path, options: ReadOptions) -> list[Recording]:
@@ -149,10 +150,11 @@ def _is_part_of_bag(file: File) -> bool:
 
 
 def _one_file(file: File, options: ReadOptions) -> Recording:
-    if is_bag_file(file) or starts_as_bag(file):
+    dataset = _dataset_of(file)
+    if is_bag_file(file) or (not (dataset or _has_recording_header(file)) and opens_as_bag(file)):
         return _bag(file, [file], options)
     side_file = options.labels or find_side_file(file)
-    if dataset := _dataset_of(file):
+    if dataset:
         return Recording(
             str(file), dataset.title, lambda _: dataset.frames(file), options, side_file
         )

@@ -136,8 +136,9 @@ def checked_floor(plane: Sequence[float]) -> tuple[float, float, float, float] |
     if len(plane) != 4:
         return None
     length = _length(plane[:3])
-    a, b, c, d = (float(value) / length for value in plane)
-    return (a, b, c, d) if abs(d) < _FARTHEST_M else None
+    a, b, c, d = map(float, plane)
+    d /= length
+    return (a / length, b / length, c / length, d) if abs(d) < _FARTHEST_M else None
 
 
 def checked_pose(fixed_frame: str, values: Sequence[float], stale: bool) -> SensorPose | None:
@@ -177,15 +178,12 @@ def _as_given(positions: Any, orientations: Any, measured: Any, confidence: Any)
     sizes = np.einsum("njk,njk->nj", positions, positions)
     sound = (sizes > 0) & (sizes < _FARTHEST_M**2)
     lengths = np.einsum("njk,njk->nj", orientations, orientations)
+    is_unit = (np.abs(lengths - 1) < _UNIT_TOLERANCE) & (orientations[..., 3] >= 0)
+    # This runs for every frame, and on arrays this small NumPy's `all` and `any` are slow.
     is_clean = (
         np.count_nonzero(np.isnan(positions)) == 3 * (sound.size - np.count_nonzero(sound))
-        and sound[:, :CORE_COUNT].any(1).all()
-        and (
-            (np.abs(lengths - 1) < _UNIT_TOLERANCE)
-            & (orientations[..., 3] >= 0)
-            & (confidence >= 0)
-            & (confidence <= sound)
-        ).all()
+        and all(map(any, sound[:, :CORE_COUNT].tolist()))
+        and np.count_nonzero(is_unit & (confidence >= 0) & (confidence <= sound)) == sound.size
     )
     return Bodies(positions, orientations, measured.astype(bool), confidence) if is_clean else None
 

@@ -1,10 +1,12 @@
 import json
+import shutil
 
 import pytest
 from PIL import Image
 from recorded import assert_same_frames, busy_frames, read, save, table, waving
 
 from har_ros.cli.main import main
+from har_ros.models import load_model, save_model
 from har_ros.recordings import write_recording
 
 
@@ -55,6 +57,14 @@ def test_info_describes_a_recording(har, tmp_path):
     assert facts | expected == facts
     assert (facts["people"], facts["subjects"]) == (2, ["bo", "ann"])
     assert facts["labels"]["wave"] == {"count": 1, "seconds": 0.1}
+
+
+def test_info_tells_a_model_from_a_zip_of_recordings_under_any_name(har, tmp_path):
+    save_model(load_model("postures"), tmp_path / "model")
+    save(tmp_path / "clips" / "1.csv", table())
+    shutil.move(shutil.make_archive(tmp_path / "clips", "zip", tmp_path / "clips"), "packed")
+    lines = har("info model packed --json")[1].splitlines()
+    assert [json.loads(line)["kind"] for line in lines] == ["model", "CSV"]
 
 
 def test_info_shows_labels_as_text(har, tmp_path):

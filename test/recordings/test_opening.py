@@ -116,7 +116,7 @@ def test_a_zip_bomb_is_refused_before_it_is_unpacked(tmp_path):
         open_recordings(tmp_path / "bomb.zip")
 
 
-@pytest.mark.parametrize("limit", ["MAX_ZIP_BYTES", "MAX_ZIP_FILES", "_MAX_ZIP_INDEX_BYTES"])
+@pytest.mark.parametrize("limit", ["MAX_ZIP_BYTES", "MAX_ZIP_FILES"])
 def test_a_zip_past_a_limit_is_refused(clips, monkeypatch, limit):
     monkeypatch.setattr(folders, limit, 3)
     with pytest.raises(RecordingError, match="past the limits for a zip"):

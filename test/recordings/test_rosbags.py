@@ -1,12 +1,14 @@
 import os
+import sqlite3
 import struct
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
 import pytest
-from mcap.writer import CompressionType
+from mcap.writer import CompressionType, IndexType
 from mcap.writer import Writer as McapWriter
 from poses import pose
 from recorded import assert_same_frames, busy_frames, read
@@ -41,6 +43,20 @@ def recorded(path, **options):
     with BagRecorder(path, **options) as bag:
         for frame, data in zip(FRAMES, MESSAGES, strict=True):
             bag.write(data, frame.stamp_ns)
+    return path
+
+
+def chunked(path, **options):
+    """An MCAP file in which some chunks hold only another topic."""
+    writer = McapWriter(str(path), chunk_size=4000, **options)
+    writer.start()
+    channel = writer.register_channel("/s", "cdr", writer.register_schema(SKELETON_TYPE, "", b""))
+    other = writer.register_channel("/image", "cdr", writer.register_schema("Image", "", b""))
+    for data in MESSAGES:
+        writer.add_message(channel, 0, data, 0)
+        for _ in range(2):
+            writer.add_message(other, 0, bytes(4000), 0)
+    writer.finish()
     return path
 
 
@@ -93,13 +109,55 @@ def test_another_reader_needs_nothing_but_the_bag(tmp_path, how):
 
 @pytest.mark.parametrize("compression", CompressionType)
 def test_compressed_chunks_are_read(tmp_path, compression):
-    writer = McapWriter(str(tmp_path / "one.mcap"), chunk_size=4000, compression=compression)
-    writer.start()
-    channel = writer.register_channel("/s", "cdr", writer.register_schema(SKELETON_TYPE, "", b""))
-    for data in MESSAGES:
-        writer.add_message(channel, 0, data, 0)
-    writer.finish()
-    assert_same_frames(read(tmp_path / "one.mcap"), FRAMES, labelled=False)
+    path = chunked(tmp_path / "one.mcap", compression=compression)
+    assert_same_frames(read(path), FRAMES, labelled=False)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"index_types": IndexType.NONE},
+        {"index_types": IndexType.CHUNK},
+        {"use_statistics": False},
+        {"repeat_schemas": False, "repeat_channels": False},
+    ],
+    ids=str,
+)
+def test_every_part_of_an_index_is_optional(tmp_path, options):
+    path = chunked(tmp_path / "one.mcap", **options)
+    assert_same_frames(read(path), FRAMES, labelled=False)
+
+
+def test_a_damaged_index_costs_nothing_and_a_damaged_chunk_is_refused(tmp_path):
+    path = chunked(tmp_path / "one.mcap", compression=CompressionType.NONE)
+    whole = path.read_bytes()
+    path.write_bytes(whole[:-28] + b"\xff" * 8 + whole[-20:])
+    assert len(read(path)) == len(FRAMES)
+    path.write_bytes(whole.replace(MESSAGES[3], MESSAGES[4]))
+    with pytest.raises(RecordingError, match="damaged"):
+        read(path)
+
+
+def test_a_chunk_that_was_being_filled_ends_the_bag(tmp_path):
+    whole = recorded(tmp_path / "one.mcap").read_bytes()
+    end = whole.index(MESSAGES[-1]) + len(MESSAGES[-1])
+    (tmp_path / "one.mcap").write_bytes(whole[:end] + struct.pack("<BQ400x", 6, 2**64 - 1))
+    assert len(read(tmp_path / "one.mcap")) == len(FRAMES)
+
+
+@pytest.mark.parametrize("kind", ["mcap", "db3"])
+@pytest.mark.parametrize("name", ["take #1?", "a.bag", "a.mcap", "a.db3", "a.txt"])
+def test_a_bag_opens_under_any_name(tmp_path, kind, name):
+    write_recording(FRAMES, tmp_path / f"one.{kind}")
+    assert len(read((tmp_path / f"one.{kind}").rename(tmp_path / name))) == len(FRAMES)
+
+
+def test_messages_that_are_still_in_the_write_ahead_log_are_read(tmp_path):
+    write_recording(FRAMES[:1], tmp_path / "one.db3")
+    with closing(sqlite3.connect(tmp_path / "one.db3", isolation_level=None)) as recorder:
+        recorder.execute("PRAGMA journal_mode = WAL")
+        recorder.execute("INSERT INTO messages VALUES (2, 1, 0, ?)", MESSAGES[1:2])
+        assert len(read(tmp_path / "one.db3")) == 2
 
 
 def test_the_files_of_a_split_bag_are_one_recording_in_their_order(tmp_path):
@@ -228,7 +286,7 @@ def chunk_that_unpacks_to(size):
         ("a.bag", b"#ROSBAG V2.0\n", "ROS 1 bag"),
         ("a.db3.zstd", b"\x28\xb5\x2f\xfd", "zstd -d"),
         ("a.mcap", b"\x89MCAP0\r\n", "holds no messages"),
-        ("a.mcap", b"\x89MCAP0\r\n" + struct.pack("<BQ", 5, 2**40), "limit of 64 MiB"),
+        ("a.mcap", b"\x89MCAP0\r\n" + struct.pack("<BQ22x", 5, 2**40), "limit of 64 MiB"),
         ("a.mcap", chunk_that_unpacks_to(2**40), "limit of 64 MiB"),
     ],
 )

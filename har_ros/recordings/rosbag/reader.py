@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from har_ros.errors import RecordingError
-from har_ros.recordings.folders import File, first_bytes, parent, suffix
+from har_ros.recordings.folders import File, parent, suffix
 from har_ros.recordings.notices import warn_once
 from har_ros.recordings.rosbag.serialising import typestore
 from har_ros.skeleton import Frame
@@ -16,7 +16,7 @@ from har_ros.skeleton.azure_markers import MARKER_ARRAY_TYPE, AzureMarkers
 from har_ros.skeleton.messages import SKELETON_TYPE, SkeletonMessages
 
 if TYPE_CHECKING:
-    from har_ros.recordings.rosbag.storage import McapFile, SqliteFile
+    from har_ros.recordings.rosbag.storage import Storage
 
 #: For one file of a bag.
 MAX_BAG_BYTES = 256 * 2**30
@@ -25,10 +25,11 @@ MAX_MESSAGE_BYTES = 2**20
 BAG_SUFFIXES = (".mcap", ".db3")
 METADATA_NAME = "metadata.yaml"
 
-_MCAP_MAGIC = b"\x89MCAP"
-_SQLITE_MAGIC = b"SQLite format 3"
-_ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
-_ROS1_MAGIC = b"#ROSBAG"
+#: By the end of its name, why a file that is neither MCAP nor SQLite on disk cannot be read.
+_REFUSALS = {
+    ".zstd": "is compressed; unpack it with `zstd -d --rm`",
+    ".bag": "is a ROS 1 bag, or none at all; convert it with `rosbags-convert`",
+}
 _AZURE_TOPIC = "body_tracking_data"
 _MESSAGES_TO_TRY = 1000
 
@@ -39,9 +40,11 @@ def is_bag_file(file: File) -> bool:
     return is_ros1 or file.name.lower().removesuffix(".zstd").endswith(BAG_SUFFIXES)
 
 
-def starts_as_bag(file: File) -> bool:
+def opens_as_bag(file: File) -> bool:
     """Whether a file is one of a bag's, whatever its name."""
-    return first_bytes(file).startswith((_MCAP_MAGIC, _SQLITE_MAGIC, _ROS1_MAGIC))
+    from har_ros.recordings.rosbag.storage import open_storage
+
+    return open_storage(file) is not None
 
 
 def read_bag(name: str, files: Sequence[File], topic: str | None) -> Iterator[Frame]:
@@ -59,35 +62,31 @@ def read_bag(name: str, files: Sequence[File], topic: str | None) -> Iterator[Fr
         warn_once(f"{name} was not closed, or is cut short; it was read as far as it goes")
 
 
-def _open_storage(file: File) -> McapFile | SqliteFile:
-    from har_ros.recordings.rosbag.storage import McapFile, SqliteFile
+def _open_storage(file: File) -> Storage:
+    from har_ros.recordings.rosbag.storage import open_storage
 
     if isinstance(file, Path) and file.stat().st_size > MAX_BAG_BYTES:
         raise RecordingError(
             f"{file} is over the limit of {MAX_BAG_BYTES >> 30} GiB; cut out the skeleton topic "
             "with `ros2 bag convert`"
         )
-    start = first_bytes(file)
-    if start.startswith(_MCAP_MAGIC):
-        storage = McapFile(file)
-        # Metadata is written last, so this file was whole once.
-        if not storage.is_whole and (parent(file) / METADATA_NAME).exists():
-            raise RecordingError(
-                f"{file} is cut short; copy it again, or remove metadata.yaml to read what is left"
-            )
-        return storage
-    if start.startswith(_SQLITE_MAGIC) and isinstance(file, Path):
-        return SqliteFile(file)
-    reasons = {
-        _SQLITE_MAGIC: "is an SQLite bag inside a zip; unpack it first",
-        _ZSTD_MAGIC: "is compressed; unpack it with `zstd -d --rm`",
-        _ROS1_MAGIC: "is a ROS 1 bag; convert it with `rosbags-convert`",
-        b"": "is not a bag: it is empty, or neither MCAP nor SQLite",
-    }
-    raise RecordingError(f"{file} {next(v for k, v in reasons.items() if start.startswith(k))}")
+    storage = open_storage(file)
+    if storage is None:
+        if suffix(file) == ".db3" and not isinstance(file, Path):
+            raise RecordingError(f"{file} is an SQLite bag inside a zip; unpack it first")
+        reason = "is empty, damaged or not a bag: it opens as neither MCAP nor SQLite"
+        raise RecordingError(f"{file} {_REFUSALS.get(suffix(file), reason)}")
+    # Metadata is written last, so this file was whole once.
+    if not storage.is_whole and (parent(file) / METADATA_NAME).exists():
+        raise RecordingError(
+            f"{file} is cut short; copy it again, or remove metadata.yaml to read what is left"
+        )
+    return storage
 
 
-def _choose_topic(name: str, types: dict[str, str], asked: str | None, storages: list) -> str:
+def _choose_topic(
+    name: str, types: dict[str, str], asked: str | None, storages: list[Storage]
+) -> str:
     skeletons = [topic for topic, kind in types.items() if kind == SKELETON_TYPE]
     markers = [topic for topic, kind in types.items() if kind == MARKER_ARRAY_TYPE]
     if asked is not None:
@@ -112,7 +111,7 @@ def _choose_topic(name: str, types: dict[str, str], asked: str | None, storages:
     )
 
 
-def _has_azure_bodies(storages: list, topic: str) -> bool:
+def _has_azure_bodies(storages: list[Storage], topic: str) -> bool:
     convert = _converter(MARKER_ARRAY_TYPE)
     try:
         messages = islice(_messages(storages, topic), _MESSAGES_TO_TRY)
@@ -121,7 +120,7 @@ def _has_azure_bodies(storages: list, topic: str) -> bool:
         return False
 
 
-def _frames(name: str, storages: list, topic: str, kind: str) -> Iterator[Frame]:
+def _frames(name: str, storages: list[Storage], topic: str, kind: str) -> Iterator[Frame]:
     convert = _converter(kind)
     refused, reason, has_people = 0, "", False
     for arrival_ns, data in _messages(storages, topic):
@@ -138,20 +137,21 @@ def _frames(name: str, storages: list, topic: str, kind: str) -> Iterator[Frame]
         warn_once(f"{name}: skipped {refused} messages, the first because {reason}")
 
 
-def _messages(storages: list, topic: str) -> Iterator[tuple[int, bytes]]:
+def _messages(storages: list[Storage], topic: str) -> Iterator[tuple[int, bytes]]:
     for storage in storages:
         yield from storage.messages(topic)
 
 
 def _converter(kind: str) -> Callable[[bytes, int], Frame]:
     from rosbags.serde import SerdeError
+    from zstandard import FRAME_HEADER
 
     store, skeletons, markers = typestore(), SkeletonMessages(), AzureMarkers()
 
     def convert(data: bytes, arrival_ns: int) -> Frame:
         if len(data) > MAX_MESSAGE_BYTES:
             raise RecordingError(f"a message is over the limit of {MAX_MESSAGE_BYTES >> 20} MiB")
-        if data.startswith(_ZSTD_MAGIC):
+        if data.startswith(FRAME_HEADER):
             raise RecordingError("each message is compressed; unpack with `ros2 bag convert`")
         try:
             message: Any = store.deserialize_cdr(data, kind)

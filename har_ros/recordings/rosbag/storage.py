@@ -1,27 +1,28 @@
 """Topics and raw messages of rosbag2's two kinds of file, in bounded memory.
 
-rosbags needs a bag's index and metadata, which a recorder that was killed has not written, and
-neither it nor mcap's own readers bound what a damaged length or a packed chunk may allocate.
+rosbags' readers lose what a killed recorder leaves: they need an MCAP file's footer, and ignore
+SQLite's write-ahead log. They also unpack a chunk of any size. So mcap and sqlite3 read here.
 """
 
 import io
 import sqlite3
 import struct
-import zlib
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, suppress
+from dataclasses import replace
 from pathlib import Path
-from typing import IO
+from typing import Any, Protocol, cast
 
 import lz4.frame
 import zstandard
-from mcap.data_stream import ReadDataStream
-from mcap.exceptions import McapError
-from mcap.opcode import Opcode
-from mcap.records import Channel, Chunk, Schema, Statistics
+from mcap.exceptions import EndOfFile, InvalidMagic, McapError
+from mcap.reader import SeekingReader
+from mcap.records import Channel, Chunk, DataEnd, McapRecord, Message, Schema
+from mcap.stream_reader import StreamReader, breakup_chunk
+from mcap.summary import Summary
 from mcap.writer import MCAP0_MAGIC
 
-from har_ros.recordings.folders import ZIP_FAULTS, File
+from har_ros.recordings.folders import ZIP_FAULTS, File, open_bytes
 
 #: A chunk, or one message of any topic: a 4K camera image fits.
 MAX_RECORD_BYTES = 64 * 2**20
@@ -37,9 +38,32 @@ FAULTS = (
     *ZIP_FAULTS,
 )
 
-_RECORD_HEAD = struct.Struct("<BQ")
-_MESSAGE_HEAD = struct.Struct("<HIQQ")
-_FOOTER = struct.Struct("<BQQQI8s")
+
+class Storage(Protocol):
+    """One file of a rosbag. It is whole if its writer closed it."""
+
+    is_whole: bool
+
+    def topics(self) -> dict[str, str]:
+        """The type of each topic that has messages."""
+
+    def messages(self, topic: str) -> Iterator[tuple[int, bytes]]:
+        """The time of arrival and the bytes of each message, in the order of writing."""
+
+
+def open_storage(file: File) -> Storage | None:
+    """The file as MCAP or SQLite, whatever its name; None if it is neither."""
+    with suppress(InvalidMagic, EndOfFile):
+        return McapFile(file)
+    if not isinstance(file, Path) or not file.stat().st_size:
+        return None
+    database = SqliteFile(file)
+    try:
+        database.has_views()
+    except sqlite3.DatabaseError as error:
+        # One that is only locked is a database, and says so when it is read.
+        return database if isinstance(error, sqlite3.OperationalError) else None
+    return database
 
 
 class McapFile:
@@ -47,74 +71,76 @@ class McapFile:
 
     def __init__(self, file: File) -> None:
         self._file = file
-        self._channels: dict[int, Channel] = {}
-        self._types: dict[int, str] = {}
-        with file.open("rb") as stream:
-            size = stream.seek(0, io.SEEK_END)
-            stream.seek(max(size - _FOOTER.size, 0))
-            footer = _FOOTER.unpack(stream.read().rjust(_FOOTER.size))
-        self.is_whole = footer[0] == Opcode.FOOTER and footer[-1] == MCAP0_MAGIC
-        self._summary_start = footer[2] if self.is_whole and footer[2] < size else 0
+        with open_bytes(file) as raw, _ExactReader(cast(Any, raw)) as stream:
+            reader = SeekingReader(stream)
+            stream.seek(-len(MCAP0_MAGIC), io.SEEK_END)
+            self.is_whole = stream.tell() > 0 and stream.read(len(MCAP0_MAGIC)) == MCAP0_MAGIC
+            self._summary = Summary()
+            # Without an index that can be read, the records themselves tell the same.
+            with suppress(*FAULTS, OSError):
+                self._summary = (self.is_whole and reader.get_summary()) or self._summary
 
     def topics(self) -> dict[str, str]:
-        """The type of each topic that has messages."""
-        used = set()
-        if self._summary_start:
-            for opcode, body in self._records(self._summary_start):
-                if opcode == Opcode.STATISTICS:
-                    counts = Statistics.read(_fields(body)).channel_message_counts
-                    used = {channel for channel, count in counts.items() if count}
-        if not used or not used <= self._channels.keys() or not self._types:
-            used = {channel for channel, _, _ in self._messages()}
-        channels = (self._channels[channel] for channel in sorted(used))
-        return {channel.topic: self._types.get(channel.schema_id, "") for channel in channels}
+        summary = self._summary
+        counts = summary.statistics.channel_message_counts if summary.statistics else {}
+        used = {channel for channel, count in counts.items() if count}
+        if not used or not used <= summary.channels.keys() or not summary.schemas:
+            used = {message.channel_id for message in self._messages()}
+        types = {schema.id: schema.name for schema in summary.schemas.values()}
+        channels = (summary.channels[channel] for channel in sorted(used))
+        return {channel.topic: types.get(channel.schema_id, "") for channel in channels}
 
     def messages(self, topic: str) -> Iterator[tuple[int, bytes]]:
-        """The time of arrival and the bytes of each message, in the order of writing."""
-        for channel, arrival_ns, body in self._messages():
-            if self._channels[channel].topic == topic:
-                yield arrival_ns, body[_MESSAGE_HEAD.size :]
+        for message in self._messages():
+            if self._summary.channels[message.channel_id].topic == topic:
+                yield message.log_time, message.data
 
-    def _messages(self) -> Iterator[tuple[int, int, bytes]]:
-        for opcode, body in self._records(len(MCAP0_MAGIC)):
-            if opcode == Opcode.MESSAGE:
-                channel, _, arrival_ns, _ = _MESSAGE_HEAD.unpack_from(body)
-                yield channel, arrival_ns, body
+    def _messages(self) -> Iterator[Message]:
+        try:
+            for record in self._records():
+                if isinstance(record, Message):
+                    yield record
+                elif isinstance(record, Schema):
+                    self._summary.schemas[record.id] = record
+                elif isinstance(record, Channel):
+                    self._summary.channels[record.id] = record
+                elif isinstance(record, DataEnd):
+                    return
+        except EndOfFile:
+            if self.is_whole:
+                raise ValueError("a record is broken off") from None
 
-    def _records(self, start: int) -> Iterator[tuple[int, bytes]]:
-        with self._file.open("rb") as stream:
-            stream.seek(start)
-            for outer, content in _split(stream, may_be_cut=not self.is_whole):
-                is_chunk = outer == Opcode.CHUNK
-                for opcode, body in _split(_unpack(content)) if is_chunk else [(outer, content)]:
-                    if opcode == Opcode.SCHEMA:
-                        schema = Schema.read(_fields(body))
-                        self._types[schema.id] = schema.name
-                    elif opcode == Opcode.CHANNEL:
-                        channel = Channel.read(_fields(body))
-                        self._channels[channel.id] = channel
-                    yield opcode, body
-
-
-def _split(stream: IO[bytes], *, may_be_cut: bool = False) -> Iterator[tuple[int, bytes]]:
-    while head := stream.read(_RECORD_HEAD.size):
-        opcode, length = _RECORD_HEAD.unpack(head) if len(head) == _RECORD_HEAD.size else (0, 0)
-        # rosbag2 gives the chunk that it is still filling the greatest length there is.
-        if length > MAX_RECORD_BYTES and not (may_be_cut and length == 2**64 - 1):
-            raise ValueError(f"a record is over the limit of {MAX_RECORD_BYTES >> 20} MiB")
-        body = stream.read(min(length, MAX_RECORD_BYTES))
-        # After a power cut a file can end in zeros.
-        if not opcode or len(body) < length:
-            if may_be_cut:
-                return
-            raise ValueError("a record is broken off")
-        if opcode == Opcode.FOOTER:
-            return
-        yield opcode, body
+    def _records(self) -> Iterator[McapRecord]:
+        # After each chunk comes an index of its messages, which mcap is slow to parse.
+        index_bytes_at = {
+            chunk.chunk_start_offset + chunk.chunk_length: chunk.message_index_length
+            for chunk in self._summary.chunk_indexes
+        }
+        with _ExactReader(cast(Any, self._file.open("rb"))) as stream:
+            for record in StreamReader(stream, emit_chunks=True, record_size_limit=None).records:
+                if isinstance(record, Chunk):
+                    yield from _unpack(record)
+                    stream.read(index_bytes_at.get(stream.tell(), 0))
+                else:
+                    yield record
 
 
-def _unpack(record: bytes) -> IO[bytes]:
-    chunk = Chunk.read(_fields(record))
+class _ExactReader(io.BufferedReader):
+    """mcap trusts the lengths inside a record, and takes half a message for a whole one."""
+
+    def read(self, size: Any = -1) -> bytes:
+        if 0 <= size <= MAX_RECORD_BYTES:
+            if len(data := io.BufferedReader.read(self, size)) == size:
+                return data
+        elif size < 2**63:  # a chunk that is still being filled has the greatest length there is
+            raise ValueError(
+                f"a record is broken or over the limit of {MAX_RECORD_BYTES >> 20} MiB"
+            )
+        raise EndOfFile
+
+
+def _unpack(chunk: Chunk) -> list[McapRecord]:
+    """mcap would unpack past the size that the chunk states."""
     size, data = chunk.uncompressed_size, chunk.data
     if size > MAX_RECORD_BYTES:
         raise ValueError(f"a chunk is over the limit of {MAX_RECORD_BYTES >> 20} MiB")
@@ -122,13 +148,9 @@ def _unpack(record: bytes) -> IO[bytes]:
         data = zstandard.ZstdDecompressor().stream_reader(data).read(size)
     elif chunk.compression == "lz4":
         data = lz4.frame.LZ4FrameDecompressor().decompress(data, size)
-    if len(data) != size or chunk.uncompressed_crc not in (0, zlib.crc32(data)):
-        raise ValueError("a chunk fails its checksum")
-    return io.BytesIO(data)
-
-
-def _fields(body: bytes) -> ReadDataStream:
-    return ReadDataStream(io.BytesIO(body))
+    if len(data) != size:
+        raise ValueError("a chunk is not of the size that it states")
+    return breakup_chunk(replace(chunk, compression="", data=data), validate_crc=True)
 
 
 class SqliteFile:
@@ -139,15 +161,16 @@ class SqliteFile:
     def __init__(self, path: Path) -> None:
         self._uri = f"{path.absolute().as_uri()}?mode=ro"
 
+    def has_views(self) -> bool:
+        return bool(list(self._rows("SELECT 1 FROM sqlite_master WHERE type = 'view'")))
+
     def topics(self) -> dict[str, str]:
-        """The type of each topic that has messages."""
-        if list(self._rows("SELECT 1 FROM sqlite_master WHERE type = 'view'")):
+        if self.has_views():
             raise ValueError("it has views, which rosbag2 never writes")
         query = "SELECT name, type FROM topics WHERE id IN (SELECT topic_id FROM messages)"
         return {str(name): str(kind) for name, kind in self._rows(query)}
 
     def messages(self, topic: str) -> Iterator[tuple[int, bytes]]:
-        """The time of arrival and the bytes of each message, in the order of writing."""
         query = (
             "SELECT timestamp, CASE WHEN length(data) <= ? THEN data END FROM messages "
             "WHERE topic_id IN (SELECT id FROM topics WHERE name = ?) ORDER BY rowid"
