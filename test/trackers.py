@@ -12,8 +12,24 @@ from har_ros.skeleton.layouts import AZURE, KINECT_V2
 FIRST_KINECT_ID = 72057594037927937
 
 
-def kinect_capture(frame, device_ns):
-    positions, quaternions, states = KINECT_V2.from_bodies(frame.bodies)
+def as_reported(layout, bodies):
+    """Positions, quaternions and states as the tracker would report them; zero if lacking."""
+    shape = (len(bodies), len(layout.slots))
+    positions, states = np.zeros((*shape, 3)), np.zeros(shape)
+    carried = layout._joint_slots >= 0
+    slots = layout._joint_slots[carried]
+    positions[:, slots] = np.nan_to_num(bodies.positions[:, carried]) @ layout._axes / layout.unit_m
+    states[:, slots] = bodies.confidence[:, carried] * layout.seen_state
+
+    orientations = np.zeros((*shape, 4))
+    held = layout._segment_slots >= 0
+    native = (bodies.orientations[:, :, None, :] @ layout._quaternion_maps)[:, :, 0]
+    orientations[:, layout._segment_slots[held]] = native[:, held]
+    return positions, orientations, states
+
+
+def kinect_body_frame(frame, device_ns):
+    positions, quaternions, states = as_reported(KINECT_V2, frame.bodies)
     joints = np.zeros((len(frame.ids), JOINTS), JOINT)
     orientations = np.zeros((len(frame.ids), JOINTS), ORIENTATION)
     joints["type"] = orientations["type"] = range(JOINTS)
@@ -25,7 +41,7 @@ def kinect_capture(frame, device_ns):
 
 def azure_markers(frame, new_marker):
     """The markers of one frame, filled into what `new_marker()` makes."""
-    positions_mm, quaternions, _ = AZURE.from_bodies(frame.bodies)
+    positions_mm, quaternions, _ = as_reported(AZURE, frame.bodies)
     markers = []
     for row, body in enumerate(frame.ids):
         for joint in range(len(AZURE.slots)):

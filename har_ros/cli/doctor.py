@@ -76,7 +76,7 @@ def _install(model_name: str) -> Iterator[Finding]:
 
 
 def _kinect2() -> Finding:
-    from har_ros.sensors.kinect2.source import Kinect2Source
+    from har_ros.sensors.kinect2 import Kinect2Source
 
     try:
         with closing(Kinect2Source()) as source:

@@ -17,8 +17,7 @@ from har_ros.cli.output import print_json, print_table, printable, progress
 from har_ros.cli.reading import add_read_arguments, read_options
 from har_ros.models import DEFAULT_MODEL, SHIPPED_MODELS, load_model
 from har_ros.models.file import HEADER_NAME
-from har_ros.recordings import open_recordings
-from har_ros.recordings.summary import summarise
+from har_ros.recordings import open_recordings, summarise
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -7,7 +7,7 @@ import argparse
 from pathlib import Path
 
 from har_ros.cli.output import printable
-from har_ros.sensors.network.keys import ROBOT, key_path, pair
+from har_ros.sensors.network import ROBOT, key_path, pair
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from har_ros.models import DEFAULT_MODEL
-from har_ros.recordings.options import METRES_PER_UNIT, NAMED_AXES, NS_PER_TIME_UNIT, ReadOptions
+from har_ros.recordings import METRES_PER_UNIT, NAMED_AXES, NS_PER_TIME_UNIT, ReadOptions
 from har_ros.tracking.levelling import LevellingSettings
 
 

@@ -16,10 +16,9 @@ from har_ros.cli.output import printable
 from har_ros.cli.reading import add_read_arguments, read_options
 from har_ros.errors import RecordingError, SensorError
 from har_ros.recordings import open_recording
-from har_ros.sensors.kinect2.source import Kinect2Source
-from har_ros.sensors.network.sender import TURN_S, Sender
-from har_ros.sensors.network.wire import DEFAULT_PORT
-from har_ros.sensors.source import Source, State, Status
+from har_ros.sensors import Source, State, Status
+from har_ros.sensors.kinect2 import Kinect2Source
+from har_ros.sensors.network import DEFAULT_PORT, TURN_S, Sender
 from har_ros.skeleton import MAX_STEP_NS, Frame, StampGuard, Step
 
 _NO_ANSWER = (

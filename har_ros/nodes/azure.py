@@ -9,7 +9,7 @@ from har_ros.nodes import qos
 from har_ros.nodes.node import ERROR, HarNode
 from har_ros.nodes.origin import ReplayDetector
 from har_ros.nodes.skeleton_publisher import SkeletonPublisher
-from har_ros.sensors.source import State, Status
+from har_ros.sensors import State, Status
 from har_ros.skeleton.azure_markers import AzureMarkers
 
 _SILENCE_S = 2.0

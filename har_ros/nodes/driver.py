@@ -13,7 +13,7 @@ from har_ros.nodes.replay import Replay
 from har_ros.nodes.skeleton_publisher import SkeletonPublisher
 from har_ros.nodes.stage import DELIVERY_TIMEOUT
 from har_ros.recordings import ReadOptions, open_recording
-from har_ros.sensors.source import Source, State, Status
+from har_ros.sensors import Source, State, Status
 from har_ros.skeleton import Frame
 
 _READ_TIMEOUT_S = 0.25
@@ -97,10 +97,10 @@ class DriverNode(HarNode):
 
     def _open_sensor(self) -> Source:
         if self._kind == "kinect2":
-            from har_ros.sensors.kinect2.source import Kinect2Source
+            from har_ros.sensors.kinect2 import Kinect2Source
 
             return Kinect2Source(now_ns=self.now_ns)
-        from har_ros.sensors.network.source import NetworkSource
+        from har_ros.sensors.network import NetworkSource
 
         key_file = Path(self.value("key_file")).expanduser() if self.value("key_file") else None
         return NetworkSource(key_file, self.value("listen"), now_ns=self.now_ns)

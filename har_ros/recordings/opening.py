@@ -17,14 +17,12 @@ from har_ros.recordings.folders import (
     walk_folder,
     walk_zip,
 )
-from har_ros.recordings.labels.side_file import find_side_file, is_side_file
+from har_ros.recordings.labels import find_side_file, is_side_file
 from har_ros.recordings.notices import warn_once
 from har_ros.recordings.options import ReadOptions
 from har_ros.recordings.recording import Recording
-from har_ros.recordings.rosbag.reader import METADATA_NAME, is_bag_file, opens_as_bag, read_bag
-from har_ros.recordings.tables.cells import CsvFile
-from har_ros.recordings.tables.columns import is_recording_header
-from har_ros.recordings.tables.reader import read_csv
+from har_ros.recordings.rosbag import METADATA_NAME, is_rosbag_file, opens_as_rosbag, read_rosbag
+from har_ros.recordings.tables import has_recording_header, read_csv
 from har_ros.skeleton import Motion
 
 PathName = str | PathLike[str]
@@ -36,7 +34,7 @@ _TABLE_SUFFIXES = (".csv", ".tsv", ".txt")
 def open_recordings(
     paths: Iterable[PathName] | PathName, options: ReadOptions = _DEFAULTS
 ) -> list[Recording]:
-    """The recordings in CSV files, bags, public sets, and folders or zips of these."""
+    """The recordings in CSV files, rosbags, public sets, and folders or zips of these."""
     listed = [paths] if isinstance(paths, str | PathLike) else list(paths)
     files = [Path(path) for path in listed]
     # A pattern such as *.csv brings the side files along.
@@ -51,7 +49,15 @@ def open_recordings(
 
 
 def open_recording(path: PathName, options: ReadOptions = _DEFAULTS) -> Recording:
-    """The one recording at a path."""
+    """The one recording at a path.
+
+    >>> from har_ros.recordings import write_recording
+    >>> from har_ros.sensors.simulated import Person, simulate
+    >>> write_recording(simulate([Person(id=7)], rate_hz=10), "hall.csv")
+    >>> frame = next(open_recording("hall.csv").frames())
+    >>> frame.ids, frame.bodies.positions.shape
+    ((7,), (1, 20, 3))
+    """
     first, *others = open_recordings(path, options)
     if others:
         raise RecordingError(
@@ -67,6 +73,13 @@ def load_motions(
 
     If nothing has a label and the recordings lie in several folders side by side, each is a clip
     of the label that its folder is named after. Deeper folders could as well be named after people.
+
+    >>> from har_ros.recordings import write_recording
+    >>> from har_ros.sensors.simulated import Person, simulate
+    >>> write_recording(simulate([Person(["wave", "drink"])], rate_hz=10), "kitchen.csv")
+    >>> (motion,) = load_motions("kitchen.csv")
+    >>> [clip.label for clip in motion.clips()]
+    ['wave', 'drink']
     """
     motions_of = {recording: recording.motions() for recording in open_recordings(paths, options)}
     motions = [motion for found in motions_of.values() for motion in found]
@@ -98,7 +111,7 @@ def _open(path: Path, options: ReadOptions) -> list[Recording]:
 
 def _is_zip(path: Path) -> bool:
     # A rosbag's last numbers can look like the end of a zip by chance.
-    return suffix(path) == ".zip" or (zipfile.is_zipfile(path) and not opens_as_bag(path))
+    return suffix(path) == ".zip" or (zipfile.is_zipfile(path) and not opens_as_rosbag(path))
 
 
 def _in_zip(path: Path, options: ReadOptions) -> list[Recording]:
@@ -117,33 +130,25 @@ def _among(files: list[File], options: ReadOptions) -> Iterator[Recording]:
     datasets = [_dataset_of(file) for file in files]
     # Public sets come with other tables. Elsewhere a table is a recording, if a damaged one.
     has_other_tables = any(datasets)
-    bags: dict[str, list[File]] = {}
+    rosbags: dict[str, list[File]] = {}
     for file, dataset in zip(files, datasets, strict=True):
         if dataset is not None:
             if not dataset.is_left_out(file):
                 yield _one_file(file, options)
-        elif is_bag_file(file):
-            bags.setdefault(str(parent(file)) if _is_part_of_bag(file) else str(file), []).append(
-                file
-            )
+        elif is_rosbag_file(file):
+            whole = parent(file) if _is_part_of_rosbag(file) else file
+            rosbags.setdefault(str(whole), []).append(file)
         elif suffix(file) in _TABLE_SUFFIXES and not is_side_file(file):
             may_be_other = has_other_tables or suffix(file) == ".txt"
-            if not may_be_other or _has_recording_header(file):
+            if not may_be_other or has_recording_header(file):
                 yield _one_file(file, options)
-    for parts in bags.values():
-        whole = parent(parts[0]) if _is_part_of_bag(parts[0]) else parts[0]
+    for parts in rosbags.values():
+        whole = parent(parts[0]) if _is_part_of_rosbag(parts[0]) else parts[0]
         parts.sort(key=lambda part: (len(part.name), part.name))
-        yield _bag(whole, parts, options)
+        yield _rosbag(whole, parts, options)
 
 
-def _has_recording_header(file: File) -> bool:
-    try:
-        return bool(CsvFile(file, is_recording_header).header)
-    except RecordingError:
-        return False
-
-
-def _is_part_of_bag(file: File) -> bool:
+def _is_part_of_rosbag(file: File) -> bool:
     """rosbag2 numbers the files of a bag after its folder, which may lack its metadata."""
     is_numbered = re.match(rf"{re.escape(folder_of(file).name)}_\d+\.", file.name)
     return bool(is_numbered) or (parent(file) / METADATA_NAME).exists()
@@ -151,8 +156,10 @@ def _is_part_of_bag(file: File) -> bool:
 
 def _one_file(file: File, options: ReadOptions) -> Recording:
     dataset = _dataset_of(file)
-    if is_bag_file(file) or (not (dataset or _has_recording_header(file)) and opens_as_bag(file)):
-        return _bag(file, [file], options)
+    if is_rosbag_file(file) or (
+        not (dataset or has_recording_header(file)) and opens_as_rosbag(file)
+    ):
+        return _rosbag(file, [file], options)
     side_file = options.labels or find_side_file(file)
     if dataset:
         return Recording(
@@ -161,13 +168,13 @@ def _one_file(file: File, options: ReadOptions) -> Recording:
     return Recording(str(file), "CSV", partial(read_csv, file, options), options, side_file)
 
 
-def _bag(whole: File, parts: list[File], options: ReadOptions) -> Recording:
+def _rosbag(whole: File, parts: list[File], options: ReadOptions) -> Recording:
     name = str(whole).rstrip("/")
     side_file = options.labels or find_side_file(whole)
-    if side_file is None and _is_part_of_bag(parts[0]):
+    if side_file is None and _is_part_of_rosbag(parts[0]):
         side_file = find_side_file(parent(parts[0]))
     return Recording(
-        name, "bag", lambda _: read_bag(name, parts, options.topic), options, side_file
+        name, "bag", lambda _: read_rosbag(name, parts, options.topic), options, side_file
     )
 
 

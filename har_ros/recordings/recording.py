@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 
 from har_ros.recordings.folders import File
-from har_ros.recordings.labels.side_file import read_side_file, with_side_labels
+from har_ros.recordings.labels import read_side_file, with_side_labels
 from har_ros.recordings.notices import warn_once
 from har_ros.recordings.options import NS_PER_TIME_UNIT, ReadOptions
 from har_ros.skeleton import Frame, Motion, StampGuard, Step, split_by_person

@@ -16,36 +16,36 @@ _PEOPLE_TO_NAME = 20
 
 def summarise(recordings: Iterable[Recording]) -> dict[str, Any]:
     """JSON values that describe recordings as a whole. Time leaves out jumps of over a second."""
-    tally = _Tally()
+    totals = _Totals()
     kinds: Counter[str] = Counter()
     people: dict[str, None] = {}
     side_files = []
     for recording in recordings:
         kinds[recording.kind] += 1
-        people |= dict.fromkeys(map(recording.person_name, tally.add(recording.frames())))
+        people |= dict.fromkeys(map(recording.person_name, totals.add(recording.frames())))
         side_files += [str(recording.side_file)] if recording.side_file else []
-    is_one = kinds.total() == 1 and tally.frames > 0
+    is_one = kinds.total() == 1 and totals.frames > 0
     summary = {
         "kind": ", ".join(kinds),
         "recordings": kinds.total(),
-        "frames": tally.frames,
-        "empty_frames": tally.empty_frames,
-        "duration_s": round(tally.duration_ns / NS_PER_S, 3),
-        "rate_hz": round(tally.steps * NS_PER_S / tally.duration_ns, 1) if tally.steps else None,
-        "start": tally.first_ns / NS_PER_S if is_one else None,
-        "end": tally.last_ns / NS_PER_S if is_one else None,
-        "layouts": sorted(tally.layouts),
-        "joints": [name for name, seen in zip(JOINT_NAMES, tally.joints, strict=True) if seen],
-        "orientations": "measured" if tally.has_orientations else "derived",
-        "floor": tally.has_floor,
-        "sensor_pose": tally.has_pose,
+        "frames": totals.frames,
+        "empty_frames": totals.empty_frames,
+        "duration_s": round(totals.duration_ns / NS_PER_S, 3),
+        "rate_hz": round(totals.steps * NS_PER_S / totals.duration_ns, 1) if totals.steps else None,
+        "start": totals.first_ns / NS_PER_S if is_one else None,
+        "end": totals.last_ns / NS_PER_S if is_one else None,
+        "layouts": sorted(totals.layouts),
+        "joints": [name for name, seen in zip(JOINT_NAMES, totals.joints, strict=True) if seen],
+        "orientations": "measured" if totals.has_orientations else "derived",
+        "floor": totals.has_floor,
+        "sensor_pose": totals.has_pose,
         "people": len(people),
         "first_people": list(people)[:_PEOPLE_TO_NAME],
-        "subjects": sorted(tally.subjects - {""}, key=lambda name: (len(name), name)),
+        "subjects": sorted(totals.subjects - {""}, key=lambda name: (len(name), name)),
         "side_file": side_files[0] if is_one and side_files else None,
         "labels": {
-            label: {"count": count, "seconds": round(tally.label_ns[label] / NS_PER_S, 1)}
-            for label, count in sorted(tally.label_counts.items())
+            label: {"count": count, "seconds": round(totals.label_ns[label] / NS_PER_S, 1)}
+            for label, count in sorted(totals.label_counts.items())
             if label
         },
     }
@@ -56,7 +56,7 @@ def summarise(recordings: Iterable[Recording]) -> dict[str, Any]:
 
 
 @dataclass
-class _Tally:
+class _Totals:
     frames: int = 0
     empty_frames: int = 0
     steps: int = 0

@@ -61,6 +61,10 @@ def seen_from(
             is known).
         with_floor: Keep the floor plane of frames that have one.
         half_view_rad: People further than this to the left or right are not seen.
+
+    >>> (frame,) = seen_from([Frame(0, floor=(0, 0, 1, 1.2))], Viewpoint(x_m=0.5))
+    >>> frame.sensor_pose.position
+    (0.5, 0.0, 1.2)
     """
     first_ns = None
     for frame in frames:

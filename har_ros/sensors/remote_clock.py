@@ -54,7 +54,7 @@ class RemoteClock:
             self.round_trips += 1
 
 
-class Stamper:
+class LocalClock:
     """Turns steady times into rising stamps on the caller's clock, which may be set meanwhile."""
 
     def __init__(self, now_ns: Callable[[], int]) -> None:

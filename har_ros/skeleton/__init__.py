@@ -1,4 +1,7 @@
-"""The one body convention, and the records that carry it."""
+"""The one body convention, and the records that carry it.
+
+Sources also use the modules `layouts`, `messages` and `azure_markers`, which convert to it.
+"""
 
 from har_ros.skeleton.arrays import Booleans, Floats, Integers
 from har_ros.skeleton.bodies import NO_BODIES, Bodies

@@ -46,6 +46,12 @@ class Bodies:
 
         A joint at the exact origin or with a non-finite coordinate counts as lost, and a zero or
         non-finite quaternion as not measured. No body is removed: see `present`.
+
+        >>> positions = np.zeros((2, 20, 3))
+        >>> positions[0, 0] = 3.0, 0.0, 0.6  # of two bodies, only the first one's head is seen
+        >>> bodies = Bodies.from_raw(positions)
+        >>> bodies.present.tolist(), bodies.confidence[0, :2].tolist()
+        ([True, False], [1.0, 0.0])
         """
         sound = (np.abs(positions) < _FARTHEST_M).all(-1) & (positions != 0).any(-1)
         positions = np.where(sound[..., None], positions, np.nan).astype(np.float32)

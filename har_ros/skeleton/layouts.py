@@ -87,21 +87,6 @@ class Layout:
                 orientations = (self._quaternion_maps @ held)[..., 0]
         return Bodies.from_raw(np.where(carried[..., None], turned, 0), orientations, confidence)
 
-    def from_bodies(self, bodies: Bodies) -> tuple[Floats, Floats, Floats]:
-        """Positions, quaternions and states as the tracker would report them; zero if lacking."""
-        shape = (len(bodies), len(self.slots))
-        positions, states = np.zeros((*shape, 3)), np.zeros(shape)
-        carried = self._joint_slots >= 0
-        slots = self._joint_slots[carried]
-        positions[:, slots] = np.nan_to_num(bodies.positions[:, carried]) @ self._axes / self.unit_m
-        states[:, slots] = bodies.confidence[:, carried] * self.seen_state
-
-        orientations = np.zeros((*shape, 4))
-        held = self._segment_slots >= 0
-        native = (bodies.orientations[:, :, None, :] @ self._quaternion_maps)[:, :, 0]
-        orientations[:, self._segment_slots[held]] = native[:, held]
-        return positions, orientations, states
-
     def floor(self, plane: Sequence[float]) -> tuple[float, float, float, float] | None:
         """Convert a floor plane (normal, then the sensor's height). All zeros means none found."""
         values = np.array(plane, float)

@@ -118,7 +118,13 @@ def label_spans(stamps_ns: Integers, labels: Sequence[str]) -> tuple[Span, ...]:
 
 
 def split_by_person(frames: Iterable[Frame], name: str = "") -> list[Motion]:
-    """Gather frames with rising stamps into one motion for each person."""
+    """Gather frames with rising stamps into one motion for each person.
+
+    >>> from har_ros.sensors.simulated import Person, simulate
+    >>> frames = simulate([Person(["wave"], id=1), Person(["drink"], (3, 1), id=2)], rate_hz=10)
+    >>> [(motion.person, motion.spans[0].label) for motion in split_by_person(frames)]
+    [(1, 'wave'), (2, 'drink')]
+    """
     kept = [frame for frame in frames if frame.ids]
     bodies = Bodies.concatenate([frame.bodies for frame in kept])
     stamps_ns = np.array([frame.stamp_ns for frame in kept for _ in frame.ids], np.int64)

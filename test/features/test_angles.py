@@ -4,6 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.linalg import norm
 from poses import pose, positions
+from trackers import as_reported
 
 from har_ros.features import describe
 from har_ros.features.angles import ALPHA, PHI, THETA, joint_angles, mirrored_order, segment_angles
@@ -125,7 +126,7 @@ def test_mirroring_swaps_sides_and_twice_changes_nothing(seed):
 @pytest.mark.parametrize("layout", [KINECT_V1, KINECT_V2, AZURE, OPENNI], ids=lambda x: x.name)
 def test_every_sensor_format_gives_the_same_angles(layout):
     bodies = Bodies.from_raw(random_positions(1))
-    received = layout.to_bodies(*layout.from_bodies(bodies))
+    received = layout.to_bodies(*as_reported(layout, bodies))
     assert joint_angles(received) == pytest.approx(joint_angles(bodies), abs=1e-3)
 
 

@@ -11,7 +11,7 @@ from recorded import assert_same_frames, read, save, table, waving
 from har_ros.errors import RecordingError
 from har_ros.recordings import ReadOptions, open_recordings
 from har_ros.recordings.datasets import DATASETS, find_dataset
-from har_ros.recordings.tables.plausibility import Plausibility
+from har_ros.recordings.tables.plausibility import PlausibilityCheck
 from har_ros.skeleton import MIRRORED_JOINTS, NS_PER_S, Joint
 from har_ros.skeleton import quaternions as quat
 
@@ -169,7 +169,7 @@ def test_no_real_recording_is_refused(data):
     for file in find_dataset("msr-daily", data):
         if file.name.startswith(("a07", "a12", "a13")):
             frames = list(DATASETS["msr-daily"].frames(file))
-            Plausibility(file.name, ReadOptions()).see(frames, is_last=True)
+            PlausibilityCheck(file.name, ReadOptions()).see(frames, is_last=True)
 
 
 @pytest.mark.parametrize("axes", ["up", "left,right,up", "x,y,z", ""])

@@ -14,12 +14,12 @@ from poses import pose
 from recorded import assert_same_frames, busy_frames, read
 from rosbags.highlevel import AnyReader
 from rosbags.rosbag2 import StoragePlugin, Writer
+from trackers import as_reported
 
 from har_ros.errors import RecordingError
-from har_ros.recordings import open_recordings, write_recording
+from har_ros.recordings import RosbagRecorder, open_recordings, write_recording
 from har_ros.recordings.rosbag import reader
 from har_ros.recordings.rosbag.serialising import serialise, typestore
-from har_ros.recordings.rosbag.writer import BagRecorder
 from har_ros.skeleton.azure_markers import MARKER_ARRAY_TYPE
 from har_ros.skeleton.layouts import AZURE
 from har_ros.skeleton.messages import SKELETON_TYPE
@@ -40,7 +40,7 @@ def foreign_bag(path, topics, plugin=StoragePlugin.MCAP):
 
 
 def recorded(path, **options):
-    with BagRecorder(path, **options) as bag:
+    with RosbagRecorder(path, **options) as bag:
         for frame, data in zip(FRAMES, MESSAGES, strict=True):
             bag.write(data, frame.stamp_ns)
     return path
@@ -163,7 +163,7 @@ def test_messages_that_are_still_in_the_write_ahead_log_are_read(tmp_path):
 def test_the_files_of_a_split_bag_are_one_recording_in_their_order(tmp_path):
     (tmp_path / "bag").mkdir()
     for number, frame in enumerate(FRAMES):
-        with BagRecorder(tmp_path / "bag" / f"bag_{number}.mcap") as bag:
+        with RosbagRecorder(tmp_path / "bag" / f"bag_{number}.mcap") as bag:
             bag.write(serialise(frame, number), 0)
     assert_same_frames(read(tmp_path / "bag"), FRAMES, labelled=False)
 
@@ -197,7 +197,7 @@ def test_two_sensors_need_a_choice(tmp_path):
 
 
 def test_azure_markers_are_found_among_other_markers(tmp_path):
-    points_m = (AZURE.from_bodies(pose())[0][0] / 1000).tolist()
+    points_m = (as_reported(AZURE, pose())[0][0] / 1000).tolist()
     topics = {
         "/costmap": (MARKER_ARRAY_TYPE, [marker_array(points_m[:3])]),
         "/people": (MARKER_ARRAY_TYPE, [marker_array([]), marker_array(points_m)]),
@@ -224,10 +224,10 @@ def record_in_a_process(path, setup, end):
     (path.parent / "message").write_bytes(MESSAGES[0])
     script = f"""
 import os, pathlib, resource, signal
-from har_ros.recordings.rosbag.writer import BagRecorder
+from har_ros.recordings import RosbagRecorder
 path = pathlib.Path({str(path)!r})
 data = (path.parent / "message").read_bytes()
-with BagRecorder(path) as bag:
+with RosbagRecorder(path) as bag:
     {setup}
     for number in range(40):
         bag.write(data, number * 33_000_000)
@@ -297,7 +297,7 @@ def test_what_is_no_readable_bag_is_refused_by_name(tmp_path, name, content, mes
 
 
 def test_a_bag_past_the_limit_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(reader, "MAX_BAG_BYTES", 1000)
+    monkeypatch.setattr(reader, "MAX_ROSBAG_BYTES", 1000)
     with pytest.raises(RecordingError, match="over the limit"):
         read(recorded(tmp_path / "bag"))
 

@@ -16,8 +16,7 @@ from har_ros.nodes.taught import TaughtModels
 from har_ros.recognition.safety import AlertStore
 from har_ros.recordings import load_motions
 from har_ros.sensors import State, Status
-from har_ros.sensors.network.sender import Sender
-from har_ros.sensors.network.source import NetworkSource
+from har_ros.sensors.network import NetworkSource, Sender
 
 FILES = Path(__file__).with_name("files")
 ANSWERS = json.loads(FILES.with_name("answers.json").read_text())

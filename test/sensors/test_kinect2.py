@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 import pytest
 from poses import pose
-from trackers import FIRST_KINECT_ID, kinect_capture
+from trackers import FIRST_KINECT_ID, kinect_body_frame
 
 from har_ros.errors import SensorError
 from har_ros.sensors import State, remote_clock
@@ -26,7 +26,7 @@ class Rig:
         self.show(SOMEONE)
 
     def show(self, frame):
-        self.capture = kinect_capture(frame, 0)
+        self.capture = kinect_body_frame(frame, 0)
 
     def perf_counter(self):
         return self.now_s

@@ -18,9 +18,8 @@ from har_ros.cli.main import main
 from har_ros.errors import SensorError
 from har_ros.recordings import write_recording
 from har_ros.sensors import State, Status
-from har_ros.sensors.network import wire
+from har_ros.sensors.network import Sender, wire
 from har_ros.sensors.network.keys import ROBOT, SENDER, load_keys, pair
-from har_ros.sensors.network.sender import Sender
 from har_ros.sensors.network.source import CUT_OFF_BYTES, STALE_NS, NetworkSource
 from har_ros.sensors.simulated import Person, simulate
 from har_ros.skeleton import NS_PER_S, Frame
@@ -167,7 +166,7 @@ def test_an_unpaired_sender_is_refused(link, tmp_path, knows_the_robot):
 
 def test_a_peer_without_encryption_neither_sends_nor_reads(link):
     plain = link.raw_socket(curve=False)
-    plain.send_multipart(wire.encode(wire.Report(0, TRACKING, replace(SOMEONE, ids=(1,)))))
+    plain.send_multipart(wire.encode(wire.SenderReport(0, TRACKING, replace(SOMEONE, ids=(1,)))))
     frames = []
     until(lambda: frames.append(link.turn()) or (any(frames) and link.count("disconnects")))
     assert {frame.ids for frame in frames if frame} == {SOMEONE.ids}

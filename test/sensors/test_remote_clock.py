@@ -3,7 +3,7 @@ import time
 import numpy as np
 import pytest
 
-from har_ros.sensors.remote_clock import RemoteClock, Stamper
+from har_ros.sensors.remote_clock import LocalClock, RemoteClock
 from har_ros.skeleton import to_ns
 
 OFFSET_NS = to_ns(9 * 3600)
@@ -36,10 +36,10 @@ def test_an_echo_from_before_a_reboot_is_ignored():
 
 def test_stamps_follow_a_clock_that_is_set_but_never_step_back_a_little():
     set_by_ns = 0
-    stamper = Stamper(lambda: time.perf_counter_ns() + set_by_ns)
+    local_clock = LocalClock(lambda: time.perf_counter_ns() + set_by_ns)
 
     def stamp_s(steady_s):
-        stamps_ns = [stamper.stamp_ns(to_ns(steady_s + k * 0.002)) for k in range(5)]
+        stamps_ns = [local_clock.stamp_ns(to_ns(steady_s + k * 0.002)) for k in range(5)]
         return stamps_ns[-1] and round(stamps_ns[-1] / 1e9, 1)
 
     assert stamp_s(10.0) == 10.0

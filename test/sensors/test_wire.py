@@ -19,7 +19,7 @@ STATUS = Status(State.TRACKING, "très bien", {"reconnects": 2}, recorded=True)
 def parts(people=1):
     bodies = Bodies.concatenate([pose()] * people)
     frame = Frame(5, tuple(range(people)), bodies, "azure", "head", (0.0, 0.0, 1.0, 0.9), POSE)
-    return wire.encode(wire.Report(7, STATUS, frame, (1, -2)))
+    return wire.encode(wire.SenderReport(7, STATUS, frame, (1, -2)))
 
 
 @pytest.mark.parametrize("people", [0, 1, MAX_BODIES])

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from poses import pose
 from scipy.io import loadmat
+from trackers import as_reported
 
 from har_ros.errors import SensorError
 from har_ros.features import describe
@@ -49,7 +50,7 @@ def test_the_right_wrist_is_found_in_each_sdks_order_axes_and_units(layout, slot
 @LAYOUTS
 def test_one_pose_gives_the_same_body_and_angles_from_every_format(layout):
     body = crooked()
-    again = layout.to_bodies(*layout.from_bodies(body))
+    again = layout.to_bodies(*as_reported(layout, body))
     core = slice(CORE_COUNT)
     np.testing.assert_allclose(again.positions[:, core], body.positions[:, core], atol=1e-6)
     np.testing.assert_allclose(again.orientations[:, core], body.orientations[:, core], atol=1e-5)
@@ -66,7 +67,7 @@ def test_nobody_is_not_present_and_no_bodies_are_none(layout):
 
 
 def test_kinect_states_are_lost_inferred_and_seen():
-    raw, _, states = KINECT_V2.from_bodies(pose())
+    raw, _, states = as_reported(KINECT_V2, pose())
     states[0, 4:6] = 0, 1
     body = KINECT_V2.to_bodies(raw, states=states)
     assert body.confidence[0, Joint.LEFT_SHOULDER : Joint.LEFT_WRIST + 1].tolist() == [0, 0.5, 1]

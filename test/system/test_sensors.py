@@ -16,7 +16,7 @@ from visualization_msgs.msg import Marker, MarkerArray
 
 from har_ros.recordings import write_recording
 from har_ros.recordings.rosbag.serialising import typestore
-from har_ros.sensors.network.keys import pair
+from har_ros.sensors.network import pair
 from har_ros.skeleton import to_ns
 from har_ros.skeleton.azure_markers import MARKER_ARRAY_TYPE
 from har_ros.skeleton.messages import stamp_to_ns

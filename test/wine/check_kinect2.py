@@ -14,8 +14,7 @@ from stand_in import CALLS, stand_in
 from trackers import FIRST_KINECT_ID, free_port
 
 from har_ros.sensors import State
-from har_ros.sensors.network.keys import pair
-from har_ros.sensors.network.source import NetworkSource
+from har_ros.sensors.network import NetworkSource, pair
 from har_ros.sensors.simulated import Person, simulate
 from har_ros.skeleton.messages import stamp_to_ns
 

@@ -1,7 +1,7 @@
 """The Linux side of kinect20.c: the file through which a test steers the stand-in sensor."""
 
 import numpy as np
-from trackers import kinect_capture
+from trackers import kinect_body_frame
 
 from har_ros.sensors.kinect2.body_reader import JOINT, JOINTS, ORIENTATION, SLOTS
 
@@ -20,7 +20,7 @@ def stand_in(path, frames):
     (shared,) = np.memmap(path, layout, "w+", shape=1)
     shared["frame_count"] = len(frames)
     for row, (record, frame) in enumerate(zip(shared["frames"], frames, strict=True)):
-        capture = kinect_capture(frame, frame.stamp_ns - frames[0].stamp_ns)
+        capture = kinect_body_frame(frame, frame.stamp_ns - frames[0].stamp_ns)
         record["ticks"], record["floor"] = capture.device_ns // 100, capture.floor
         # People change slots, so that only their ids can tell them apart.
         slots = (np.arange(len(capture.ids)) + row) % SLOTS

@@ -11,7 +11,7 @@ from rclpy.qos import QoSProfile, ReliabilityPolicy
 from har_ros.errors import RecordingError
 from har_ros.msg import SkeletonFrame
 from har_ros.nodes.clients.client import NOT_RUNNING, Client
-from har_ros.recordings.rosbag.writer import BagRecorder
+from har_ros.recordings import RosbagRecorder
 
 _DEPTH = 1000
 
@@ -44,7 +44,7 @@ def record(client: Client, path: Path, duration_s: float, *, overwrite: bool) ->
         for _ in client.turns(duration_s):
             # Opened by the first frame, so that --force never swaps a bag for an empty one.
             if arrived and bag is None:
-                bag = stack.enter_context(BagRecorder(path, topic, overwrite=overwrite))
+                bag = stack.enter_context(RosbagRecorder(path, topic, overwrite=overwrite))
                 print("Recording.", file=sys.stderr)
             while bag and arrived:
                 bag.write(*arrived.pop(0))

@@ -20,13 +20,13 @@ from har_ros.skeleton import Frame, is_date
 
 #: The side file inside a bag's folder, and the end of the name of one beside a recording.
 SIDE_FILE_NAME = "labels.csv"
-MAX_SIDE_ROWS = 1_000_000
+MAX_LABEL_ROWS = 1_000_000
 
 _COLUMNS = ("start", "end", "label", "person", "subject", "part")
 
 
 @dataclass(slots=True)
-class SideRow:
+class LabelRow:
     """A stretch of time, both ends included. None stands for every person, or every part.
 
     A recording's parts are counted from 1, and a new one starts wherever its time steps back.
@@ -54,13 +54,13 @@ def find_side_file(recording: File) -> File | None:
     return next((place for place in places if place.exists()), None)
 
 
-def read_side_file(file: File, unit_ns: int, person_names: dict[int, str]) -> list[SideRow]:
+def read_side_file(file: File, unit_ns: int, person_names: dict[int, str]) -> list[LabelRow]:
     """The rows of a side file. People named by text are added to `person_names`."""
     table = CsvFile(file, lambda keys: set(_COLUMNS[:3]) <= set(keys))
     if not table.header:
         raise RecordingError(f"{file} is not a file of labels: it needs the header start,end,label")
     columns = [table.keys.index(name) if name in table.keys else -1 for name in _COLUMNS]
-    rows: list[SideRow] = []
+    rows: list[LabelRow] = []
     for cells in table:
         start, end, label, person, subject, part = (parse_text(cells[i]) for i in columns)
         try:
@@ -71,22 +71,22 @@ def read_side_file(file: File, unit_ns: int, person_names: dict[int, str]) -> li
             raise table.error(f"the end, {end}, comes before the start, {start}")
         if part and not (part.isdecimal() and len(part) < 10):
             raise table.error(f"the part {part[:40]!r} is not a whole number")
-        if len(rows) == MAX_SIDE_ROWS:
-            raise table.error(f"a file of labels may have at most {MAX_SIDE_ROWS} rows")
+        if len(rows) == MAX_LABEL_ROWS:
+            raise table.error(f"a file of labels may have at most {MAX_LABEL_ROWS} rows")
         who = parse_person(person, person_names) if person else None
-        rows.append(SideRow(start_ns, end_ns, label, who, subject, int(part) if part else None))
+        rows.append(LabelRow(start_ns, end_ns, label, who, subject, int(part) if part else None))
     return rows
 
 
-def with_side_labels(frames: Iterable[Frame], rows: list[SideRow], name: str) -> Iterator[Frame]:
+def with_side_labels(frames: Iterable[Frame], rows: list[LabelRow], name: str) -> Iterator[Frame]:
     """The frames with the rows' labels in place of their own. Of two rows, the later start wins."""
-    rows_of: dict[int | None, list[SideRow]] = {}
+    rows_of: dict[int | None, list[LabelRow]] = {}
     for row in rows:
         rows_of.setdefault(row.part, []).append(row)
     are_dates = any(is_date(row.end_ns) or row.part for row in rows)
     zero_ns = None
-    waiting: list[SideRow] = []
-    current: list[SideRow] = []
+    waiting: list[LabelRow] = []
+    current: list[LabelRow] = []
     last_part, has_matched = 0, False
     for part, frame in _with_parts(frames):
         if zero_ns is None:
@@ -114,15 +114,15 @@ def with_side_labels(frames: Iterable[Frame], rows: list[SideRow], name: str) ->
         )
 
 
-class SideRowGatherer:
+class LabelCollector:
     """Notes labels and subjects on their way into a bag, which has no place for them."""
 
     def __init__(self) -> None:
-        self.rows: list[SideRow] = []
+        self.rows: list[LabelRow] = []
 
     def passing(self, frames: Iterable[Frame]) -> Iterator[Frame]:
         """Yield the frames unchanged."""
-        open_rows: dict[int, SideRow] = {}
+        open_rows: dict[int, LabelRow] = {}
         for part, frame in _with_parts(frames):
             nothing = ("",) * len(frame.ids)
             for person, label, subject in zip(
@@ -132,7 +132,7 @@ class SideRowGatherer:
                 if row and (row.label, row.subject, row.part) == (label, subject, part):
                     row.end_ns = frame.stamp_ns
                 else:
-                    row = SideRow(frame.stamp_ns, frame.stamp_ns, label, person, subject, part)
+                    row = LabelRow(frame.stamp_ns, frame.stamp_ns, label, person, subject, part)
                     self.rows.append(row)
                     open_rows[person] = row
             yield frame

@@ -19,10 +19,10 @@ if TYPE_CHECKING:
     from har_ros.recordings.rosbag.storage import Storage
 
 #: For one file of a bag.
-MAX_BAG_BYTES = 256 * 2**30
+MAX_ROSBAG_BYTES = 256 * 2**30
 #: For a message of the topic that is read. A hundred bodies take a fifteenth of it.
 MAX_MESSAGE_BYTES = 2**20
-BAG_SUFFIXES = (".mcap", ".db3")
+ROSBAG_SUFFIXES = (".mcap", ".db3")
 METADATA_NAME = "metadata.yaml"
 
 #: By the end of its name, why a file that is neither MCAP nor SQLite on disk cannot be read.
@@ -34,20 +34,20 @@ _AZURE_TOPIC = "body_tracking_data"
 _MESSAGES_TO_TRY = 1000
 
 
-def is_bag_file(file: File) -> bool:
+def is_rosbag_file(file: File) -> bool:
     """Whether a file is named as one of a bag's is."""
     is_ros1 = suffix(file) == ".bag" and file.is_file()
-    return is_ros1 or file.name.lower().removesuffix(".zstd").endswith(BAG_SUFFIXES)
+    return is_ros1 or file.name.lower().removesuffix(".zstd").endswith(ROSBAG_SUFFIXES)
 
 
-def opens_as_bag(file: File) -> bool:
+def opens_as_rosbag(file: File) -> bool:
     """Whether a file is one of a bag's, whatever its name."""
     from har_ros.recordings.rosbag.storage import open_storage
 
     return open_storage(file) is not None
 
 
-def read_bag(name: str, files: Sequence[File], topic: str | None) -> Iterator[Frame]:
+def read_rosbag(name: str, files: Sequence[File], topic: str | None) -> Iterator[Frame]:
     """The frames of a bag's files. Like the nodes, this skips a message that makes no frame."""
     from har_ros.recordings.rosbag.storage import FAULTS
 
@@ -65,9 +65,9 @@ def read_bag(name: str, files: Sequence[File], topic: str | None) -> Iterator[Fr
 def _open_storage(file: File) -> Storage:
     from har_ros.recordings.rosbag.storage import open_storage
 
-    if isinstance(file, Path) and file.stat().st_size > MAX_BAG_BYTES:
+    if isinstance(file, Path) and file.stat().st_size > MAX_ROSBAG_BYTES:
         raise RecordingError(
-            f"{file} is over the limit of {MAX_BAG_BYTES >> 30} GiB; cut out the skeleton topic "
+            f"{file} is over the limit of {MAX_ROSBAG_BYTES >> 30} GiB; cut out the skeleton topic "
             "with `ros2 bag convert`"
         )
     storage = open_storage(file)

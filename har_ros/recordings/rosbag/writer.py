@@ -13,18 +13,23 @@ from typing import Any, Final
 
 from har_ros.errors import RecordingError
 from har_ros.files import atomic_path, check_writable
-from har_ros.recordings.labels.side_file import SIDE_FILE_NAME, SideRowGatherer
-from har_ros.recordings.rosbag.reader import BAG_SUFFIXES, MAX_BAG_BYTES, METADATA_NAME, is_bag_file
+from har_ros.recordings.labels import SIDE_FILE_NAME, LabelCollector
+from har_ros.recordings.rosbag.reader import (
+    MAX_ROSBAG_BYTES,
+    METADATA_NAME,
+    ROSBAG_SUFFIXES,
+    is_rosbag_file,
+)
 from har_ros.recordings.rosbag.serialising import DEFAULT_TOPIC, serialise, typestore
 from har_ros.skeleton import NS_PER_S, Frame
 from har_ros.skeleton.messages import SKELETON_TYPE
 
 #: Jazzy and later read it.
-_BAG_VERSION: Final = 8
+_ROSBAG_VERSION: Final = 8
 _STEP_AT_RESTART_NS = NS_PER_S // 30
 
 
-def write_bag(
+def write_rosbag(
     frames: Iterable[Frame],
     path: Path,
     person_names: Mapping[int, str],
@@ -35,14 +40,14 @@ def write_bag(
     """Write a bag's folder, or one `.mcap` or `.db3` file. Labels go into a side file."""
     from rosbags.rosbag2 import StoragePlugin, Writer
 
-    is_file = path.suffix.lower() in BAG_SUFFIXES
+    is_file = path.suffix.lower() in ROSBAG_SUFFIXES
     _check_replaceable(path, overwrite=overwrite)
     plugin = StoragePlugin.SQLITE3 if sqlite else StoragePlugin.MCAP
-    labels = SideRowGatherer()
+    labels = LabelCollector()
     with tempfile.TemporaryDirectory(prefix=".", dir=path.parent) as scratch:
         folder = Path(scratch, path.name)
         try:
-            with Writer(folder, version=_BAG_VERSION, storage_plugin=plugin) as writer:
+            with Writer(folder, version=_ROSBAG_VERSION, storage_plugin=plugin) as writer:
                 topic = writer.add_connection(DEFAULT_TOPIC, SKELETON_TYPE, typestore=typestore())
                 for sequence, (arrival_ns, frame) in enumerate(
                     _arrivals(labels.passing(frames)), 1
@@ -58,7 +63,7 @@ def write_bag(
             return
         if (folder / SIDE_FILE_NAME).exists():
             (folder / SIDE_FILE_NAME).rename(_side_file(path))
-        next(filter(is_bag_file, folder.iterdir())).rename(path)
+        next(filter(is_rosbag_file, folder.iterdir())).rename(path)
 
 
 def _arrivals(frames: Iterable[Frame]) -> Iterable[tuple[int, Frame]]:
@@ -72,7 +77,7 @@ def _arrivals(frames: Iterable[Frame]) -> Iterable[tuple[int, Frame]]:
         yield last_ns, frame
 
 
-class BagRecorder:
+class RosbagRecorder:
     """Records serialised `SkeletonFrame` messages into a bag's folder, or into one `.mcap` file.
 
     Each message is handed to the system as it comes, and the disk is synced every second. The
@@ -103,7 +108,7 @@ class BagRecorder:
             topic, "cdr", schema, {"offered_qos_profiles": ""}
         )
 
-    def __enter__(self) -> BagRecorder:
+    def __enter__(self) -> RosbagRecorder:
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -113,8 +118,8 @@ class BagRecorder:
         """Add one message. If the disk is full this raises, and what was written stays readable."""
         arrival_ns = max(arrival_ns, self._last_ns)
         try:
-            if self._stream.tell() + 2 * len(data) + 2**20 > MAX_BAG_BYTES:
-                raise OSError(f"a bag's file may have at most {MAX_BAG_BYTES >> 30} GiB")
+            if self._stream.tell() + 2 * len(data) + 2**20 > MAX_ROSBAG_BYTES:
+                raise OSError(f"a bag's file may have at most {MAX_ROSBAG_BYTES >> 30} GiB")
             self._writer.add_message(
                 self._channel, arrival_ns, data, arrival_ns, self.count % 2**32
             )
@@ -167,7 +172,7 @@ class BagRecorder:
             "type_description_hash": typestore().hash_rihs01(SKELETON_TYPE),
         }
         information = {
-            "version": _BAG_VERSION,
+            "version": _ROSBAG_VERSION,
             "storage_identifier": "mcap",
             **extent,
             "topics_with_message_count": [{"topic_metadata": topic, "message_count": self.count}],
@@ -189,7 +194,7 @@ def _check_replaceable(path: Path, *, overwrite: bool) -> None:
     check_writable(path, overwrite=overwrite)
     check_writable(_side_file(path), overwrite=overwrite)
     for file in path.iterdir() if path.is_dir() else ():
-        is_own = file.name in (METADATA_NAME, SIDE_FILE_NAME) or is_bag_file(file)
+        is_own = file.name in (METADATA_NAME, SIDE_FILE_NAME) or is_rosbag_file(file)
         if not is_own or not (file.name.startswith(path.name) or (path / METADATA_NAME).exists()):
             raise RecordingError(
                 f"{path} is a folder with other things than one bag in it ({file.name}), "

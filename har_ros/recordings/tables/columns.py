@@ -1,6 +1,7 @@
 """The columns of the recording CSV, and the other names that they go by."""
 
 from har_ros.errors import RecordingError
+from har_ros.recordings.folders import File
 from har_ros.recordings.tables.cells import CsvFile, column_key
 from har_ros.skeleton import CORE_JOINT_NAMES, JOINT_NAMES
 
@@ -35,6 +36,14 @@ _LIMB_ENDS = {"wrist": "hand", "ankle": "foot"}
 def is_recording_header(keys: list[str]) -> bool:
     """Whether a row names joint coordinates. It may still lack columns that are needed."""
     return sum(key[:-1] in _EVERY_JOINT_KEY and key[-1] in "xyz" for key in keys) >= 3
+
+
+def has_recording_header(file: File) -> bool:
+    """Whether a file is text with such a row near its top."""
+    try:
+        return bool(CsvFile(file, is_recording_header).header)
+    except RecordingError:
+        return False
 
 
 def find_columns(table: CsvFile) -> dict[str, int]:

@@ -33,7 +33,7 @@ _SHOULDERS, _ELBOWS, _WRISTS, _HIPS, _KNEES, _ANKLES = (
 )
 
 
-class Plausibility:
+class PlausibilityCheck:
     """Gathers the start of a recording, and raises `RecordingError` if it cannot be right."""
 
     def __init__(self, name: str, options: ReadOptions) -> None:

@@ -19,7 +19,7 @@ from har_ros.recordings.tables.cells import (
     parse_text,
     parse_time,
 )
-from har_ros.recordings.tables.plausibility import Plausibility
+from har_ros.recordings.tables.plausibility import PlausibilityCheck
 from har_ros.skeleton import JOINT_COUNT, MAX_BODIES, MIRRORED_JOINTS, Bodies, Floats, Frame
 from har_ros.skeleton.messages import checked_floor, checked_pose
 
@@ -34,7 +34,7 @@ class _Row(NamedTuple):
     cells: list[str]
 
 
-class _Moment(NamedTuple):
+class _FrameRows(NamedTuple):
     """The rows that share a time."""
 
     stamp_ns: int
@@ -52,7 +52,7 @@ class _CsvReader:
         self._columns = names.find_columns(self._table)
         self._options = options
         self._to_ros = options.to_ros_axes()
-        self._plausibility = Plausibility(str(file), options)
+        self._plausibility = PlausibilityCheck(str(file), options)
         self._person_names = person_names
         self._repeats = 0
         self._cells_of_person = self._getter(names.PERSON_COLUMNS)
@@ -62,14 +62,14 @@ class _CsvReader:
         self._scene = lru_cache(1)(self._parse_scene)
 
     def frames(self) -> Iterator[Frame]:
-        block: list[_Moment] = []
+        block: list[_FrameRows] = []
         row_count = 0
-        for moment in self._moments():
+        for group in self._frame_rows():
             if row_count >= _BLOCK_ROWS:
                 yield from self._frames_of(block, is_last=False)
                 block, row_count = [], 0
-            block.append(moment)
-            row_count += len(moment.rows)
+            block.append(group)
+            row_count += len(group.rows)
         if not block:
             raise self._table.error("there are no rows under the header")
         yield from self._frames_of(block, is_last=True)
@@ -79,52 +79,52 @@ class _CsvReader:
                 "the person of the row before"
             )
 
-    def _moments(self) -> Iterator[_Moment]:
+    def _frame_rows(self) -> Iterator[_FrameRows]:
         table, time_column = self._table, self._columns["time"]
         unit_ns = NS_PER_TIME_UNIT[self._options.time_units]
-        moment = None
+        group = None
         for cells in table:
             try:
                 stamp_ns = parse_time(cells[time_column], unit_ns)
             except ValueError as error:
                 raise table.error(str(error)) from error
-            if moment is None or stamp_ns != moment.stamp_ns:
-                if moment is not None:
-                    yield moment
-                moment = _Moment(stamp_ns, [])
-            elif len(moment.rows) > _BLOCK_ROWS:
+            if group is None or stamp_ns != group.stamp_ns:
+                if group is not None:
+                    yield group
+                group = _FrameRows(stamp_ns, [])
+            elif len(group.rows) > _BLOCK_ROWS:
                 raise table.error(f"over {_BLOCK_ROWS} rows have the same time")
-            moment.rows.append(_Row(table.line, cells))
-        if moment is not None:
-            yield moment
+            group.rows.append(_Row(table.line, cells))
+        if group is not None:
+            yield group
 
-    def _frames_of(self, block: list[_Moment], *, is_last: bool) -> list[Frame]:
-        rows = [row for moment in block for row in moment.rows]
+    def _frames_of(self, block: list[_FrameRows], *, is_last: bool) -> list[Frame]:
+        rows = [row for group in block for row in group.rows]
         bodies = self._bodies(rows)
         present = bodies.present.tolist()
         repeats_before = self._repeats
         frames, start = [], 0
-        for moment in block:
-            frames.append(self._frame(moment, bodies, present, start))
-            start += len(moment.rows)
+        for group in block:
+            frames.append(self._frame(group, bodies, present, start))
+            start += len(group.rows)
         if (self._repeats - repeats_before) * 3 > len(rows) >= _FEW_ROWS:
             raise self._table.error(
                 "many rows have the same time and person; give each person a value of their own "
                 "in a person column, write times with their fractions of a second, and pass "
                 "--time-units only if they are not seconds",
-                next(moment.rows[1].line for moment in block if len(moment.rows) > 1),
+                next(group.rows[1].line for group in block if len(group.rows) > 1),
             )
         self._plausibility.see(frames, is_last=is_last)
         return frames
 
-    def _frame(self, moment: _Moment, bodies: Bodies, present: list[bool], start: int) -> Frame:
+    def _frame(self, group: _FrameRows, bodies: Bodies, present: list[bool], start: int) -> Frame:
         people: dict[int, tuple[int, str, str]] = {}
-        for index, row in enumerate(moment.rows, start):
+        for index, row in enumerate(group.rows, start):
             if present[index]:
                 person, subject, label = self._person(self._cells_of_person(row.cells))
                 self._repeats += person in people
                 people.setdefault(person, (index, subject, label))
-        first = moment.rows[0]
+        first = group.rows[0]
         try:
             scene = self._scene(self._cells_of_scene(first.cells))
         except ValueError as error:
@@ -132,15 +132,13 @@ class _CsvReader:
                 f"the floor or the sensor's pose: {error}", first.line
             ) from error
         if not people:
-            return Frame(moment.stamp_ns, **scene)
+            return Frame(group.stamp_ns, **scene)
         if len(people) > MAX_BODIES:
             raise self._table.error(f"over {MAX_BODIES} people have the same time", first.line)
         indices, subjects, labels = zip(*people.values(), strict=True)
-        is_whole = len(people) == len(moment.rows)
+        is_whole = len(people) == len(group.rows)
         kept = bodies[start : start + len(people)] if is_whole else bodies[np.array(indices)]
-        return Frame(
-            moment.stamp_ns, tuple(people), kept, **scene, labels=labels, subjects=subjects
-        )
+        return Frame(group.stamp_ns, tuple(people), kept, **scene, labels=labels, subjects=subjects)
 
     def _bodies(self, rows: list[_Row]) -> Bodies:
         options = self._options

@@ -7,7 +7,7 @@ from itertools import compress
 
 from har_ros.errors import SensorError
 from har_ros.sensors.kinect2.body_reader import BodyFrame, BodyReader, load_library
-from har_ros.sensors.remote_clock import RemoteClock, Stamper
+from har_ros.sensors.remote_clock import LocalClock, RemoteClock
 from har_ros.sensors.source import State, Status
 from har_ros.skeleton import MAX_STEP_NS, Frame
 from har_ros.skeleton.layouts import KINECT_V2
@@ -42,9 +42,9 @@ class Kinect2Source:
     ) -> None:
         if open_reader is BodyReader:
             load_library()
-        self._open_reader, self._stamper = open_reader, Stamper(now_ns)
+        self._open_reader, self._local_clock = open_reader, LocalClock(now_ns)
         self._reader: BodyReader | None = None
-        self._clock, self._device_ns = RemoteClock(), -1
+        self._remote_clock, self._device_ns = RemoteClock(), -1
         self._state, self._detail, self._last_error = State.STARTING, "", ""
         self._counters = dict.fromkeys(("reconnects", "read_errors", "repeated_frames"), 0)
         self._ever_seen = self._available = self._reader_has_given = False
@@ -77,10 +77,10 @@ class Kinect2Source:
             self._reopen(now_s)
         if not self._reader:
             return None
-        capture = self._reader.poll()
-        if capture and capture.device_ns != self._device_ns:
-            return self._frame(capture, now_s)
-        self._counters["repeated_frames"] += capture is not None
+        body_frame = self._reader.poll()
+        if body_frame and body_frame.device_ns != self._device_ns:
+            return self._frame(body_frame, now_s)
+        self._counters["repeated_frames"] += body_frame is not None
         self._judge_silence(self._reader.available(), now_s)
         return None
 
@@ -90,7 +90,7 @@ class Kinect2Source:
         self._counters["reconnects"] += self._failures > 0
         self.close()
         self._reader = self._open_reader()
-        self._clock, self._reader_has_given = RemoteClock(), False
+        self._remote_clock, self._reader_has_given = RemoteClock(), False
         self._reopen_at_s = now_s + _PATIENCE_S * 2 ** min(self._failures, 2)
 
     def _fail(self, cause: str) -> None:
@@ -114,25 +114,27 @@ class Kinect2Source:
         if (state := State.READ_ERROR if available else absent) is not self._state:
             self._state, self._detail = state, _ADVICE[state]
 
-    def _frame(self, capture: BodyFrame, now_s: float) -> Frame | None:
-        step_ns = capture.device_ns - self._device_ns
+    def _frame(self, body_frame: BodyFrame, now_s: float) -> Frame | None:
+        step_ns = body_frame.device_ns - self._device_ns
         if not 0 < step_ns < MAX_STEP_NS or now_s - self._quiet_since_s > _SILENCE_S:
-            self._clock = RemoteClock()  # the device's clock may have restarted or stood still
-        self._clock.observe(time.perf_counter_ns(), capture.device_ns)
-        self._device_ns, self._failures = capture.device_ns, 0
+            self._remote_clock = (
+                RemoteClock()
+            )  # the device's clock may have restarted or stood still
+        self._remote_clock.observe(time.perf_counter_ns(), body_frame.device_ns)
+        self._device_ns, self._failures = body_frame.device_ns, 0
         self._ever_seen = self._available = self._reader_has_given = True
         self._quiet_since_s, self._reopen_at_s = now_s, now_s + _PATIENCE_S
 
-        stamp_ns = self._stamper.stamp_ns(self._clock.to_steady_ns(capture.device_ns))
+        stamp_ns = self._local_clock.stamp_ns(self._remote_clock.to_steady_ns(body_frame.device_ns))
         if stamp_ns is None:
             return None
-        frame = Frame(stamp_ns, layout=KINECT_V2.name, floor=KINECT_V2.floor(capture.floor))
-        if capture.ids:
-            joints = capture.joints
+        frame = Frame(stamp_ns, layout=KINECT_V2.name, floor=KINECT_V2.floor(body_frame.floor))
+        if body_frame.ids:
+            joints = body_frame.joints
             bodies = KINECT_V2.to_bodies(
-                joints["position"], capture.orientations["xyzw"], joints["state"]
+                joints["position"], body_frame.orientations["xyzw"], joints["state"]
             )
-            ids = tuple(compress(capture.ids, bodies.present))
+            ids = tuple(compress(body_frame.ids, bodies.present))
             frame = replace(frame, ids=ids, bodies=bodies[bodies.present])
         # An error that was over at once would otherwise never be seen.
         self._detail = self._last_error and f"recovered after {self._last_error}"

@@ -67,7 +67,7 @@ class Sender:
         if not (frame or setting_clocks or now_ns - self._sent_ns >= _HEARTBEAT_NS):
             return
         status = replace(status, counters={**status.counters, "unsent_frames": self._unsent})
-        report = wire.Report(now_ns, status, frame, self._echo_ns)
+        report = wire.SenderReport(now_ns, status, frame, self._echo_ns)
         self._sent_ns, self._echo_ns = now_ns, None
         try:
             self._socket.send_multipart(wire.encode(report), zmq.DONTWAIT)

@@ -14,7 +14,7 @@ from zmq.utils.monitor import recv_monitor_message
 from har_ros.errors import SensorError
 from har_ros.sensors.network import wire
 from har_ros.sensors.network.keys import ROBOT, load_keys
-from har_ros.sensors.remote_clock import RemoteClock, Stamper
+from har_ros.sensors.remote_clock import LocalClock, RemoteClock
 from har_ros.sensors.source import State, Status
 from har_ros.skeleton import Frame, to_ns
 
@@ -55,10 +55,10 @@ class NetworkSource:
         now_ns: Callable[[], int] = time.time_ns,
     ) -> None:
         self._keys = load_keys(ROBOT, key_file)
-        self._address, self._stamper = address, Stamper(now_ns)
+        self._address, self._local_clock = address, LocalClock(now_ns)
         self._counters = dict.fromkeys(_COUNTERS.split(), 0)
         self._sender: bytes | None = None
-        self._clock = RemoteClock()
+        self._remote_clock = RemoteClock()
         self._heard_ns = self._blind_since_ns = time.perf_counter_ns()
         self._remote, self._refusal = Status(State.STARTING), ""
 
@@ -141,20 +141,20 @@ class NetworkSource:
         self._heard_ns, self._remote, self._refusal = now_ns, report.status, ""
 
         echo = report.echo_ns
-        self._clock.observe(now_ns, report.sent_ns, echo[0] - echo[1] if echo else None)
-        in_step = self._clock.round_trips >= _ROUND_TRIPS_NEEDED
+        self._remote_clock.observe(now_ns, report.sent_ns, echo[0] - echo[1] if echo else None)
+        in_step = self._remote_clock.round_trips >= _ROUND_TRIPS_NEEDED
         self._socket.send_multipart([peer, wire.ANSWER.pack(time.perf_counter_ns(), in_step)])
         if not report.frame:
             return None
-        taken_ns = self._clock.to_steady_ns(report.frame.stamp_ns)
+        taken_ns = self._remote_clock.to_steady_ns(report.frame.stamp_ns)
         fresh = in_step and abs(now_ns - taken_ns) <= STALE_NS
-        if (stamp_ns := self._stamper.stamp_ns(taken_ns) if fresh else None) is None:
+        if (stamp_ns := self._local_clock.stamp_ns(taken_ns) if fresh else None) is None:
             self._counters["stale_frames"] += 1
             return None
         self._blind_since_ns = now_ns
         return replace(report.frame, stamp_ns=stamp_ns)
 
-    def _admit(self, peer: bytes, parts: list[bytes], now_ns: int) -> wire.Report | None:
+    def _admit(self, peer: bytes, parts: list[bytes], now_ns: int) -> wire.SenderReport | None:
         if sum(map(len, parts)) > wire.MAX_REPORT_BYTES:
             self._counters["oversized"] += 1
             return None
@@ -169,5 +169,5 @@ class NetworkSource:
             if self._sender and now_ns - self._heard_ns < _SILENCE_NS:
                 self._counters["second_sender"] += 1
                 return None
-            self._sender, self._clock = peer, RemoteClock()
+            self._sender, self._remote_clock = peer, RemoteClock()
         return report

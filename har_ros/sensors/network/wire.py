@@ -41,7 +41,7 @@ _MALFORMED = (ValueError, TypeError, LookupError, AttributeError, OverflowError,
 
 
 @dataclass(frozen=True, slots=True)
-class Report:
+class SenderReport:
     """A sender's state, with a frame if it has a new one.
 
     Attributes:
@@ -70,7 +70,7 @@ def endpoint(host: str, port: int) -> str:
     return f"tcp://[{host}]:{port}" if ":" in host else f"tcp://{host}:{port}"
 
 
-def encode(report: Report) -> list[bytes]:
+def encode(report: SenderReport) -> list[bytes]:
     """The parts of a message. Labels and subjects stay behind."""
     status, frame = report.status, report.frame
     header: dict[str, Any] = {
@@ -99,7 +99,7 @@ def encode(report: Report) -> list[bytes]:
     return [json.dumps(header).encode(), bodies.tobytes()]
 
 
-def decode(parts: Sequence[bytes]) -> Report:
+def decode(parts: Sequence[bytes]) -> SenderReport:
     """The report in a message, or `SensorError` for anything else."""
     try:
         text, records = parts
@@ -111,7 +111,7 @@ def decode(parts: Sequence[bytes]) -> Report:
         counters = {_text(name): _integer(count) for name, count in header["counters"].items()}
         state, detail = State(header["state"]), _text(header["detail"])
         echo = header["echo_ns"]
-        return Report(
+        return SenderReport(
             _integer(header["sent_ns"]),
             Status(state, detail, counters, bool(header["recorded"])),
             None if header["frame"] is None else _frame(header["frame"], records),

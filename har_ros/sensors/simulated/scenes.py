@@ -48,7 +48,12 @@ class Person:
 def simulate(
     people: Sequence[Person], *, rate_hz: float = 30.0, seed: int = 0, noise_m: float = 0.004
 ) -> list[Frame]:
-    """Labelled frames from a level sensor that knows the floor, from time 0 to the last rest."""
+    """Labelled frames from a level sensor that knows the floor, from time 0 to the last rest.
+
+    >>> frames = simulate([Person([("wave", 2.0)], pause_s=1.0)], rate_hz=10)
+    >>> len(frames), frames[0].labels, frames[20].labels
+    (40, ('',), ('wave',))
+    """
     acted = [
         _act(person, rate_hz, noise_m, np.random.default_rng([seed, number]))
         for number, person in enumerate(people)
