@@ -24,9 +24,12 @@ _PATIENCE_SHARE, _MOST_PATIENCE_S, _IMPATIENT_S = 0.3, 6.0, 3.0
 _REST_SWITCH = 0.8
 #: The share remembers for this long, so a pause in something unknown is not yet `idle`.
 _IDLE_MEMORY_S, _UNKNOWN_MEMORY_S = 1.0, 2.0
+#: Changes are dated in whole steps, because the last digits of a model's probabilities depend on
+#: the processor and on how many people it judges at once.
+_DATING_STEP_NS = to_ns(0.01)
 
 
-class Chain:
+class MarkovChain:
     """A hidden Markov model: each activity runs through its phases, with rest in between.
 
     Rest is the last state, and stands for `idle` and `unknown` together.
@@ -66,7 +69,7 @@ class Chain:
 
 
 class Decoder:
-    """Follows one person through a `Chain`.
+    """Follows one person through a `MarkovChain`.
 
     An activity starts once it is very likely and ends once it is very unlikely, which keeps a
     label steady. Each state carries the expected time at which its activity began, so a change
@@ -79,7 +82,7 @@ class Decoder:
         lapse_ns: When the present activity seems to have ended, while that is not yet certain.
     """
 
-    def __init__(self, chain: Chain, stamp_ns: int) -> None:
+    def __init__(self, chain: MarkovChain, stamp_ns: int) -> None:
         self.label, self.confidence = chain.idle, 0.0
         self.since_ns = self.ended_ns = self._origin_ns = stamp_ns
         self._chain, self._current = chain, chain.rest
@@ -115,6 +118,10 @@ class Decoder:
         if self.lapse_ns is None:
             self._decisions += 1
             self.confidence += (by_label[self.label] - self.confidence) / self._decisions
+
+    def dated(self, stamp_ns: int) -> int:
+        """One of the times above as it is reported."""
+        return stamp_ns - (stamp_ns - self._origin_ns) % _DATING_STEP_NS
 
     def _advance(self, step_s: float, by_phase: Floats, rest: float) -> None:
         chain = self._chain
