@@ -22,11 +22,11 @@ from threadpoolctl import threadpool_limits
 from workloads import Cost, har, write_clips, write_stream
 
 from har_ros.evaluation.findings import ResultTable
-from har_ros.features import describe
-from har_ros.features.stage import FeatureStage
+from har_ros.features import describe, describe_frames
 from har_ros.models import METHODS, Model, Window, load_model
 from har_ros.recognition import Recognizer, RecognizerSettings
 from har_ros.skeleton import Bodies, Frame, Motion, to_ns
+from har_ros.tracking import Tracker
 
 T = TypeVar("T")
 _HEADER = ["Measure", "Measured"]
@@ -198,7 +198,7 @@ def _decision_s(model: Model, groups: Sequence[Sequence[Motion]]) -> float:
 
 def _period_s(model: Model, groups: Sequence[Sequence[Motion]]) -> float:
     """Levelling, features, tracks, postures, model and events, for the frames of one period."""
-    stage, recognizer = FeatureStage(), Recognizer(model)
+    tracker, recognizer = Tracker(), Recognizer(model)
     poses = [
         Bodies.concatenate([motion.bodies[row : row + 1] for motion in group])
         for group in groups
@@ -209,7 +209,9 @@ def _period_s(model: Model, groups: Sequence[Sequence[Motion]]) -> float:
         for index, bodies in enumerate(poses)
     ]
     periods = (frames[i : i + _PERIOD_FRAMES] for i in range(0, len(frames), _PERIOD_FRAMES))
-    return _median_s(lambda period: recognizer.push(stage.process(period)), periods)
+    return _median_s(
+        lambda period: recognizer.push(describe_frames([*map(tracker.track, period)])), periods
+    )
 
 
 def _median_s(work: Callable[[T], object], inputs: Iterable[T]) -> float:

@@ -13,6 +13,7 @@ from har_ros.errors import HarError
 from har_ros.nodes.clients.arguments import SETTINGS, parameter_arguments, parse_parameter
 from har_ros.nodes.parameters import STAGES
 from har_ros.nodes.process import DISCOVERY
+from har_ros.sensors.sources import SOURCES, ReplayedSource
 from launch import Action, LaunchContext, LaunchDescription
 
 UNSET = "unset"
@@ -26,7 +27,7 @@ def start_nodes(context: LaunchContext) -> list[Action]:
     file = Path(given["params_file"]) if "params_file" in given else None
     ros_arguments = parameter_arguments(parameters, file)
     source = parameters.get("source", "recording" if "recording" in parameters else "")
-    replay = source in ("recording", "simulated")
+    replay = isinstance(SOURCES.get(source), ReplayedSource)
     respawn = given["respawn"] == "true" and not parameters.get("lossless")
 
     def start(name: str) -> Node:

@@ -3,7 +3,8 @@
 # The frame's stamp, and the frame of `position`.
 std_msgs/Header header
 
-# Stays the same through a brief occlusion: the first id that the tracker gave this person.
+# The first id that the sensor gave this person, or the next free number. It stays the same through
+# a brief occlusion, and is the same in events and alerts.
 uint64 person
 # One of the model's labels, `idle` (nothing is going on) or `unknown` (something it was not taught).
 string label

@@ -12,8 +12,12 @@ bool end_of_stream
 # Raised whenever a feature changes its meaning. A classifier refuses any version but its model's.
 uint16 feature_version
 
-# The tracker's id of each of the N bodies.
+# The sensor's id of each of the N bodies, as in the skeleton frame.
 uint64[] ids
+# N: the person that each body is, as in Activity.
+uint64[] people
+# N: a number that changes whenever a person's id has passed to someone else.
+uint64[] tracks
 # N x 3: where each person is, in metres.
 float32[] places
 # N x 20 x 3: levelled joints in metres, in a frame that stands still and whose z is up.

@@ -2,9 +2,9 @@
 
 import argparse
 
-from har_ros.cli.output import printable
 from har_ros.cli.ros_arguments import add_graph_arguments
 from har_ros.message_build import require_ros
+from har_ros.text import printable
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

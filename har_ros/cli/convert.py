@@ -13,12 +13,13 @@ import argparse
 import os
 from pathlib import Path
 
-from har_ros.cli.output import printable, progress, working
+from har_ros.cli.output import progress, working
 from har_ros.cli.reading import add_read_arguments, read_options
 from har_ros.errors import HarError
 from har_ros.files import check_writable
 from har_ros.models import DEFAULT_MODEL, load_model
 from har_ros.recordings import Recording, open_recordings, write_recording
+from har_ros.text import printable
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

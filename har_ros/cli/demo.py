@@ -10,11 +10,11 @@ of their own, and store nothing.
 import argparse
 from pathlib import Path
 
-from har_ros.cli.output import printable
 from har_ros.cli.reading import add_model_argument
 from har_ros.cli.replaying import add_replay_arguments, replay_parameters
 from har_ros.message_build import require_ros
 from har_ros.models import load_model
+from har_ros.text import printable
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -16,12 +16,12 @@ from importlib.util import find_spec
 
 from har_ros import __version__
 from har_ros.checkup import Finding
-from har_ros.cli.output import printable
 from har_ros.cli.reading import add_model_argument
 from har_ros.cli.ros_arguments import add_graph_arguments
 from har_ros.errors import HarError
 from har_ros.message_build import require_ros
 from har_ros.models import load_model
+from har_ros.text import printable
 
 _OPTIONAL = {
     "rosbags": "bags need it: pip install rosbags",

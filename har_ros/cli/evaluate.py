@@ -27,7 +27,7 @@ from dataclasses import asdict, replace
 from pathlib import Path
 
 from har_ros.cli.main import comma_list
-from har_ros.cli.output import print_json, print_table, printable, progress, working
+from har_ros.cli.output import print_json, print_table, progress, working
 from har_ros.cli.reading import add_read_arguments, read_options
 from har_ros.errors import HarError
 from har_ros.evaluation import protocols
@@ -47,6 +47,7 @@ from har_ros.files import check_writable
 from har_ros.models import DEFAULT_METHOD, METHODS, load_model
 from har_ros.recordings import load_motions, open_recordings
 from har_ros.skeleton import Motion
+from har_ros.text import printable
 from har_ros.views.evaluation_report import write_report, write_table_report
 
 _PROTOCOLS: dict[str, Callable[[list[Motion], argparse.Namespace], list[Fold]]] = {

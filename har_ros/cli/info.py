@@ -13,11 +13,12 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from har_ros.cli.output import print_json, print_table, printable, progress
+from har_ros.cli.output import print_json, print_table, progress
 from har_ros.cli.reading import add_read_arguments, read_options
 from har_ros.models import DEFAULT_MODEL, SHIPPED_MODELS, load_model
 from har_ros.models.file import HEADER_NAME
 from har_ros.recordings import open_recordings, summarise
+from har_ros.text import printable
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

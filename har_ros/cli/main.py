@@ -9,8 +9,8 @@ from importlib import import_module
 from typing import NoReturn
 
 from har_ros import __version__
-from har_ros.cli.output import printable
 from har_ros.errors import HarError
+from har_ros.text import printable
 
 # Each is a module with `add_arguments(parser)` and `run(args)`, imported only when it is asked for.
 COMMANDS = {

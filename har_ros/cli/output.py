@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from har_ros.text import printable
+
 if TYPE_CHECKING:
     from rich.progress import Progress
 
@@ -15,11 +17,6 @@ T = TypeVar("T")
 def print_json(line: Mapping[str, Any]) -> None:
     """Print one line of JSON Lines."""
     print(json.dumps(line, allow_nan=False), flush=True)
-
-
-def printable(text: object) -> str:
-    """Users' text with control characters spelled out, so that it cannot steer a terminal."""
-    return "".join(repr(c)[1:-1] if c < " " or "\x7f" <= c <= "\x9f" else c for c in str(text))
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], title: str = "") -> None:

@@ -6,8 +6,8 @@ Run it on the robot, then move sender.key to the PC with the sensor.
 import argparse
 from pathlib import Path
 
-from har_ros.cli.output import printable
 from har_ros.sensors.network import ROBOT, key_path, pair
+from har_ros.text import printable
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

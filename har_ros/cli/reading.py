@@ -5,7 +5,7 @@ from pathlib import Path
 
 from har_ros.models import DEFAULT_MODEL
 from har_ros.recordings import METRES_PER_UNIT, NAMED_AXES, NS_PER_TIME_UNIT, ReadOptions
-from har_ros.tracking.levelling import LevellingSettings
+from har_ros.tracking import LevellingSettings
 
 
 def add_model_argument(parser: argparse.ArgumentParser) -> None:

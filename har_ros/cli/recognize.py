@@ -9,7 +9,7 @@ Times are the file's own, in seconds. `reported` is when the line was first publ
 import argparse
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from har_ros.cli.main import comma_list
 from har_ros.cli.output import print_json, print_table, progress
@@ -18,17 +18,20 @@ from har_ros.errors import ModelError
 from har_ros.files import check_writable
 from har_ros.models import Model, load_model
 from har_ros.recognition import Event, RecognizerSettings
-from har_ros.recognition.pipeline import run_pipeline
+from har_ros.recognition.pipeline import run_tracked
 from har_ros.recognition.safety import Alert
 from har_ros.recordings import Recording, open_recordings
 from har_ros.skeleton import NS_PER_S
-from har_ros.views.day_log import DayLog
+from har_ros.tracking import Tracker
+
+if TYPE_CHECKING:
+    from har_ros.views import DayLog
 
 _COLUMNS = ("file", "kind", "person", "label", "confidence", "start", "end", "reported")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("files", nargs="+", type=Path, metavar="FILE", help="CSV files or bags")
+    parser.add_argument("files", nargs="+", type=Path, metavar="FILE", help="CSV files or rosbags")
     add_model_argument(parser)
     parser.add_argument(
         "--only", type=comma_list, metavar="A,B", help="report these activities and no others"
@@ -45,7 +48,11 @@ def run(args: argparse.Namespace) -> None:
     model = load_model(args.model)
     settings = RecognizerSettings(labels=args.only or ())
     recordings = open_recordings(args.files, read_options(args))
-    logs = [DayLog(r.name, r.options.levelling, r.person_name) for r in recordings if args.report]
+    logs = []
+    if args.report:
+        from har_ros.views import DayLog, write_day_report
+
+        logs = [DayLog(recording.name, recording.person_name) for recording in recordings]
     lines = (
         line
         for index, recording in enumerate(recordings)
@@ -58,18 +65,16 @@ def run(args: argparse.Namespace) -> None:
         rows = [[f"{v:.2f}" if isinstance(v, float) else v for v in x.values()] for x in lines]
         print_table(_COLUMNS, rows)
     if args.report:
-        from har_ros.views.day_report import write_day_report
-
         write_day_report(logs, args.report, overwrite=args.force)
 
 
 def _lines(
-    recording: Recording, model: Model, settings: RecognizerSettings, log: DayLog | None
+    recording: Recording, model: Model, settings: RecognizerSettings, log: "DayLog | None"
 ) -> Iterator[dict[str, Any]]:
-    frames = progress(recording.frames(), recording.name)
-    frames = log.watch(frames) if log else frames
+    tracker = Tracker(recording.options.levelling)
+    frames = map(tracker.track, progress(recording.frames(), recording.name))
     try:
-        for result in run_pipeline(frames, model, settings, recording.options.levelling):
+        for result in run_tracked(log.noting(frames) if log else frames, model, settings):
             if log:
                 log.add(result)
             if result.end_ns is not None:

@@ -10,10 +10,10 @@ import argparse
 import math
 from pathlib import Path
 
-from har_ros.cli.output import printable
 from har_ros.cli.ros_arguments import add_graph_arguments, positive
 from har_ros.files import check_writable
 from har_ros.message_build import require_ros
+from har_ros.text import printable
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -7,6 +7,7 @@ from har_ros.cli.reading import add_read_arguments, read_options
 from har_ros.cli.ros_arguments import positive
 from har_ros.errors import RecordingError
 from har_ros.recordings import open_recording
+from har_ros.sensors.sources import READ_PARAMETERS
 
 
 def add_replay_arguments(parser: argparse.ArgumentParser) -> None:
@@ -28,11 +29,10 @@ def replay_parameters(args: argparse.Namespace) -> dict[str, Any]:
     if next(open_recording(args.recording, options).frames(), None) is None:
         raise RecordingError(f"{args.recording} holds no frames")
     mounting = {"sensor_height_m": args.sensor_height, "sensor_pitch_deg": args.sensor_pitch}
-    as_named = ("units", "time_units", "axes", "swap_sides", "check")
     return (
         parameters
         | {"source": "recording", "recording": str(args.recording.absolute())}
         | {"recording_topic": options.topic or ""}
-        | {name: getattr(options, name) for name in as_named}
+        | {name: getattr(options, name) for name in READ_PARAMETERS}
         | {name: value for name, value in mounting.items() if value is not None}
     )

@@ -24,7 +24,7 @@ import sys
 from functools import cache
 from pathlib import Path
 
-from har_ros.cli.output import print_json, print_table, printable, working
+from har_ros.cli.output import print_json, print_table, working
 from har_ros.errors import HarError
 from har_ros.evaluation.papers.scoring import TableCell
 from har_ros.evaluation.papers.tables import EXPERIMENTS
@@ -33,6 +33,7 @@ from har_ros.recordings import load_motions
 from har_ros.recordings.datasets import DATASETS, find_dataset, load_dataset
 from har_ros.recordings.datasets.location import default_data_dir
 from har_ros.skeleton import Motion
+from har_ros.text import printable
 
 _PLOTTED = "angles"
 _PLOT_SUFFIXES = (".png", ".svg", ".pdf")

@@ -17,7 +17,7 @@ from har_ros.message_build import require_ros
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("parameters", nargs="*", metavar="NAME:=VALUE")
-    parser.add_argument("--source", help="kinect2, network, azure, topic (default) or simulated")
+    parser.add_argument("--source", help="one of those in docs/sensors.md (default: topic)")
     parser.add_argument(
         "--model", help="a model file, or a shipped one: fusion (default), postures"
     )

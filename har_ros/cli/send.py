@@ -12,7 +12,6 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
-from har_ros.cli.output import printable
 from har_ros.cli.reading import add_read_arguments, read_options
 from har_ros.errors import RecordingError, SensorError
 from har_ros.recordings import open_recording
@@ -20,6 +19,7 @@ from har_ros.sensors import Source, State, Status
 from har_ros.sensors.kinect2 import Kinect2Source
 from har_ros.sensors.network import DEFAULT_PORT, TURN_S, Sender
 from har_ros.skeleton import MAX_STEP_NS, Frame, StampGuard, Step
+from har_ros.text import printable
 
 _NO_ANSWER = (
     "does not answer; check that it runs source:=network with listen:= set to that address, "

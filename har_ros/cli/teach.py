@@ -10,7 +10,7 @@ Without files, the examples are taken from running nodes, each after a countdown
 import argparse
 from pathlib import Path
 
-from har_ros.cli.output import printable, working
+from har_ros.cli.output import working
 from har_ros.cli.reading import add_model_argument, add_read_arguments, read_options
 from har_ros.cli.ros_arguments import add_graph_arguments, positive
 from har_ros.errors import HarError
@@ -18,7 +18,8 @@ from har_ros.files import check_writable
 from har_ros.message_build import require_ros
 from har_ros.models import load_model, save_model, teach
 from har_ros.recordings import Recording, open_recordings
-from har_ros.skeleton import Motion
+from har_ros.recordings.examples import examples_of
+from har_ros.text import printable
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -48,31 +49,11 @@ def run(args: argparse.Namespace) -> None:
     model = load_model(args.model)
     recordings = open_recordings(args.paths, read_options(args)) if args.paths else _capture(args)
     with working(f"Teaching {args.label}"):
-        examples = _examples(recordings, args.label)
+        examples = examples_of(recordings, args.label)
         taught = teach(model, args.label, examples)
     save_model(taught, args.output, overwrite=args.force)
     summary = f"{args.label} from {len(examples)} examples, {len(taught.labels)} labels in all"
     print(printable(f"Wrote {args.output}: {summary}"))
-
-
-def _examples(recordings: list[Recording], label: str) -> list[Motion]:
-    """The stretches with this label, and of each file without labels its main person."""
-    labelled, examples = [], []
-    for recording in recordings:
-        motions = recording.motions()
-        if not motions:
-            raise HarError(f"{recording.name} shows nobody")
-        labelled += (clips := [clip for motion in motions for clip in motion.clips()])
-        examples += [] if clips else [max(motions, key=len)]
-    found = {clip.spans[0].label for clip in labelled}
-    if label in found:
-        labelled = [clip for clip in labelled if clip.label == label]
-    elif len(found) > 1:
-        raise HarError(
-            f"the files have {len(found)} labels, such as {min(found)}, and none is {label}; "
-            "give files of one activity, or use their label"
-        )
-    return [example.labelled(label) for example in labelled + examples]
 
 
 def _capture(args: argparse.Namespace) -> list[Recording]:

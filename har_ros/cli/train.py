@@ -10,12 +10,13 @@ import argparse
 from pathlib import Path
 
 from har_ros.cli.main import comma_list
-from har_ros.cli.output import printable, working
+from har_ros.cli.output import working
 from har_ros.cli.reading import add_read_arguments, read_options
 from har_ros.evaluation.subjects import of_subjects
 from har_ros.files import check_writable
 from har_ros.models import DEFAULT_METHOD, METHODS, make_estimator, save_model
 from har_ros.recordings import load_motions
+from har_ros.text import printable
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -18,7 +18,8 @@ from har_ros.recognition.safety.records import FALL
 from har_ros.recordings import Recording
 from har_ros.sensors.moving_base import Viewpoint, driving, panning, seen_from
 from har_ros.skeleton import MAX_STEP_NS, NS_PER_S, Floats, Frame, to_ns
-from har_ros.tracking.levelling import LevellingSettings, centres
+from har_ros.tracking import LevellingSettings
+from har_ros.tracking.levelling import centres
 from har_ros.tracking.posture import PosturePoints
 
 _HOLD_S, _HOLD_RATE_HZ, _HOLD_JITTER_M = 5, 30, 0.01

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from statistics import fmean, median
@@ -12,16 +12,18 @@ from typing import NamedTuple
 import numpy as np
 
 from har_ros.evaluation.metrics import Confusion, Tally, tallies
-from har_ros.features import FeatureFrame, describe
+from har_ros.features import describe_frames
 from har_ros.models import Model
 from har_ros.recognition import Event, Recognizer, RecognizerSettings
-from har_ros.skeleton import IDLE, MAX_STEP_NS, NS_PER_S, UNKNOWN, Motion, Span, mid_hip
+from har_ros.recognition.pipeline import in_blocks
+from har_ros.skeleton import IDLE, MAX_STEP_NS, NS_PER_S, UNKNOWN, Motion, Span
+from har_ros.tracking import LevellingSettings, Tracker
 
 #: The least intersection over union at which an event counts for a true span.
 MIN_OVERLAP = 0.3
 #: Stands for unlabelled time, `idle` and `unknown` alike, none of which gives events.
 BACKGROUND = ""
-_BLOCK_FRAMES = 1024
+_ALREADY_LEVEL = LevellingSettings(sensor_pitch_deg=0)
 
 
 class Played(NamedTuple):
@@ -166,23 +168,11 @@ def _play(model: Model, motion: Motion, settings: RecognizerSettings | None) -> 
     recognizer = Recognizer(model, settings or RecognizerSettings())
     events: list[Event] = []
     shown: list[tuple[int, str]] = []
-    for block in _feature_blocks(motion):
-        for update in recognizer.push(block):
+    for block in in_blocks(map(Tracker(_ALREADY_LEVEL).track, motion.frames())):
+        for update in recognizer.push(describe_frames(block)):
             events += update.events
             for activity in update.activities:
                 if not shown or shown[-1][1] != activity.label:
                     shown.append((update.stamp_ns, activity.label))
     events += recognizer.flush()
     return Played(motion, [event for event in events if event.end_ns is not None], shown)
-
-
-def _feature_blocks(motion: Motion) -> Iterator[list[FeatureFrame]]:
-    """What the feature stage would give. It is not run, because it would level a second time."""
-    for start in range(0, len(motion), _BLOCK_FRAMES):
-        rows = slice(start, start + _BLOCK_FRAMES)
-        features = describe(motion.bodies[rows])
-        places = mid_hip(features.positions)
-        yield [
-            FeatureFrame(stamp_ns, (motion.person,), features[i : i + 1], "", places[i : i + 1])
-            for i, stamp_ns in enumerate(motion.stamps_ns[rows].tolist())
-        ]

@@ -1,4 +1,4 @@
-"""What the feature stage hands to the models."""
+"""What the models read."""
 
 from __future__ import annotations
 
@@ -56,6 +56,8 @@ class FeatureFrame:
     """The features of everyone in one frame.
 
     Attributes:
+        ids: The sensor's own.
+        people, tracks: As in `TrackedFrame`.
         frame_id: The frame that `places` are in: the fixed frame if the sensor's pose is known
             and fresh, else the sensor's own.
         places: `(N, 3)` float32, where each person is in `frame_id`.
@@ -64,6 +66,8 @@ class FeatureFrame:
 
     stamp_ns: int
     ids: tuple[int, ...]
+    people: tuple[int, ...]
+    tracks: tuple[int, ...]
     features: BodyFeatures
     frame_id: str
     places: Floats

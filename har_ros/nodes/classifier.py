@@ -15,7 +15,7 @@ from har_ros.nodes import messages, parameters, process, qos
 from har_ros.nodes.frame_publisher import FrameEnvelope
 from har_ros.nodes.markers import label_markers
 from har_ros.nodes.stage import Stage
-from har_ros.nodes.taught import Lesson, TaughtModels
+from har_ros.nodes.taught import TaughtModel, TaughtModelStore
 from har_ros.nodes.teacher import Teacher
 from har_ros.recognition import Event, Recognizer, RecognizerSettings
 
@@ -28,16 +28,16 @@ class ClassifierNode(Stage):
         super().__init__("classifier", parameters.CLASSIFIER, FeatureFrame, "features")
         self._stamp_ns, self._frame_id, self._labels_shown = 0, "", 0
         self._refused_until = 0.0
-        self.lesson: Lesson | None = None
+        self._newest: TaughtModel | None = None
         #: The model that the parameter is being set to, if it was loaded off this thread.
         self._loaded: Model | None = None
 
     def configure(self) -> None:
         super().configure()
         base = self.value("model")
-        if self.lesson and base == self.lesson.model:  # teaching set the parameter, not the user
+        if self._newest and base == self._newest.model:  # teaching set the parameter, not the user
             base = self._taught.base
-        self._taught: TaughtModels = TaughtModels(self.state_folder(), base)
+        self._taught: TaughtModelStore = TaughtModelStore(self.state_folder(), base)
         self._use(*self._recall())
         self._activities = self.output(
             ActivityList, "activities", qos.EVENTS if self.lossless else qos.FRAMES_OUT
@@ -47,9 +47,12 @@ class ClassifierNode(Stage):
 
     def activate(self) -> None:
         super().activate()
-        self.until_deactivate.callback(Teacher(self, self._taught).close)
+        teacher = Teacher(self, self._taught, lambda: self._model_name, self._adopt)
+        self.until_deactivate.callback(teacher.close)
 
-    def decode(self, message: FeatureFrame) -> FrameEnvelope:
+    def read(self, message: FeatureFrame | FrameEnvelope) -> FrameEnvelope:
+        if isinstance(message, FrameEnvelope):
+            return message
         return FrameEnvelope(
             messages.to_feature_frame(message), message.sequence, message.end_of_stream
         )
@@ -85,8 +88,8 @@ class ClassifierNode(Stage):
             self._publish_silence()
 
     def change(self, values: dict[str, Any]) -> None:
-        name = values.get("model", self.model_name)
-        model = self._loaded or (load_model(name) if "model" in values else self.model)
+        name = values.get("model", self._model_name)
+        model = self._loaded or (load_model(name) if "model" in values else self._model)
         labels = tuple(filter(None, values.get("labels", self._labels)))
         previous = self._recognizer
         self._use(name, model, labels)
@@ -94,11 +97,15 @@ class ClassifierNode(Stage):
         if "model" in values and name == self._taught.base:
             self._taught.forget()
 
-    def adopt(self, lesson: Lesson, model: Model) -> None:
+    def _adopt(self, model: Model, file: str, label: str) -> None:
         """Switch to a model that has just been taught, and report its new label too."""
-        labels = [*self._labels, lesson.labels[-1]] if self._labels else parameters.NO_NAMES
+        earlier = (
+            self._newest.labels if self._newest and self._newest.model == self._model_name else ()
+        )
+        taught = TaughtModel(file, (*earlier, label))
+        labels = [*self._labels, label] if self._labels else parameters.NO_NAMES
         changes: list[Parameter] = [
-            Parameter("model", value=lesson.model),
+            Parameter("model", value=taught.model),
             Parameter("labels", value=labels),
         ]
         self._loaded = model
@@ -106,20 +113,20 @@ class ClassifierNode(Stage):
         self._loaded = None
         if not result.successful:
             raise ModelError(result.reason)
-        self.lesson = lesson
-        self._taught.remember(lesson)
+        self._newest = taught
+        self._taught.remember(taught)
 
     def health(self) -> tuple[bytes, str, dict[str, object]]:
         level, summary, values = super().health()
-        return level, summary, values | {"model": self.model_name, "method": self.model.method}
+        return level, summary, values | {"model": self._model_name, "method": self._model.method}
 
     def _recall(self) -> tuple[str, Model, tuple[str, ...]]:
         """The configured model and labels, with whatever was taught on top of them."""
         base, labels = self._taught.base, self.names("labels")
         try:
-            lesson = self.lesson = self._taught.latest()
-            if lesson:
-                return lesson.model, load_model(lesson.model), labels and labels + lesson.labels
+            taught = self._newest = self._taught.latest()
+            if taught:
+                return taught.model, load_model(taught.model), labels and labels + taught.labels
         except (HarError, OSError) as error:
             self.get_logger().error(f"going back to {base}, without what was taught: {error}")
         return base, load_model(base), labels
@@ -127,7 +134,7 @@ class ClassifierNode(Stage):
     def _use(self, name: str, model: Model, labels: tuple[str, ...]) -> None:
         settings = RecognizerSettings(self.value("decision_rate_hz"), labels)
         self._recognizer = Recognizer(model, settings)
-        self.model_name, self.model, self._labels = name, model, labels
+        self._model_name, self._model, self._labels = name, model, labels
         self._refused_until = 0.0
         self.get_logger().info(f"model {name}: {model.method}, {len(model.labels)} labels")
 

@@ -2,19 +2,17 @@
 
 import sys
 import threading
-from collections.abc import Callable, Iterator, Sequence
-from pathlib import Path
+from collections.abc import Callable, Sequence
 
-from har_ros.errors import HarError, RecordingError
+from har_ros.errors import HarError
 from har_ros.nodes import parameters, process
-from har_ros.nodes.azure import AzureBridge
 from har_ros.nodes.node import ERROR, OK, WARN, HarNode, explain
 from har_ros.nodes.replay import Replay
 from har_ros.nodes.skeleton_publisher import SkeletonPublisher
 from har_ros.nodes.stage import DELIVERY_TIMEOUT
-from har_ros.recordings import ReadOptions, open_recording
+from har_ros.nodes.topic_bridge import TopicBridge
 from har_ros.sensors import Source, State, Status
-from har_ros.skeleton import Frame
+from har_ros.sensors.sources import SOURCES, DeviceSource, ReplayedSource, TopicSource
 
 _READ_TIMEOUT_S = 0.25
 
@@ -25,30 +23,32 @@ class DriverNode(HarNode):
 
     def configure(self) -> None:
         self._kind: str = self.value("source")
-        self._frames: Callable[[], Iterator[Frame]] | None = None
-        if self._kind in ("recording", "simulated"):
+        self._source = SOURCES[self._kind]
+        self.get_logger().info(f"source {self._kind}")
+        if isinstance(self._source, ReplayedSource):
             if self.value("loop") and self.value("lossless"):
                 raise HarError("a lossless replay ends with its recording; leave loop false")
-            self._frames = self._open_replay()
+            self._frames = self._source.open(self.value)
         elif self.value("lossless") or self.value("publish_clock"):
             raise HarError(f"lossless and publish_clock are for replays, not source {self._kind}")
 
     def activate(self) -> None:
-        self._live: Source | AzureBridge | None = None
+        self._live: Source | TopicBridge | None = None
         self._replay: Replay | None = None
         self._logged: tuple[State, str] | None = None
-        if self._kind == "topic":
+        if self._source is None:
             return
         self._publisher = SkeletonPublisher(self)
-        if self._frames:
-            replay = self._replay = Replay(self, self._frames, self._publisher)
-            self._in_thread(lambda: self._play(replay), replay.stop)
-        elif self._kind == "azure":
-            self._live = AzureBridge(self, self._publisher)
-        else:
-            source = self._live = self._open_sensor()
-            stopping = threading.Event()
-            self._in_thread(lambda: self._relay(source, stopping), stopping.set)
+        match self._source:
+            case ReplayedSource():
+                replay = self._replay = Replay(self, self._frames, self._publisher)
+                self._in_thread(lambda: self._play(replay), replay.stop)
+            case TopicSource():
+                self._live = TopicBridge(self, self._publisher, self._source)
+            case DeviceSource():
+                source = self._live = self._source.open(self.value, self.now_ns)
+                stopping = threading.Event()
+                self._in_thread(lambda: self._relay(source, stopping), stopping.set)
 
     def tick(self, whole_second: bool) -> None:
         if not self._live:
@@ -74,36 +74,6 @@ class DriverNode(HarNode):
         if not status.state.sees:
             self.people = 0
         return level, _summary(status), {**values, "state": status.state.value, **status.counters}
-
-    def _open_replay(self) -> Callable[[], Iterator[Frame]]:
-        if self._kind == "simulated":
-            from har_ros.sensors.simulated import demo_scene
-
-            self.get_logger().info("playing a simulated person")
-            return demo_scene
-        if not (path := self.value("recording")):
-            raise HarError(
-                "no source is set; give recording:=FILE, or source:= one of simulated, kinect2, "
-                "network, azure and topic"
-            )
-        as_named = ("units", "time_units", "axes", "swap_sides", "check")
-        options = ReadOptions(
-            topic=self.value("recording_topic") or None, **{n: self.value(n) for n in as_named}
-        )
-        recording = open_recording(Path(path).expanduser(), options)
-        if next(recording.frames(), None) is None:
-            raise RecordingError(f"{path} holds no frames")
-        return recording.frames
-
-    def _open_sensor(self) -> Source:
-        if self._kind == "kinect2":
-            from har_ros.sensors.kinect2 import Kinect2Source
-
-            return Kinect2Source(now_ns=self.now_ns)
-        from har_ros.sensors.network import NetworkSource
-
-        key_file = Path(self.value("key_file")).expanduser() if self.value("key_file") else None
-        return NetworkSource(key_file, self.value("listen"), now_ns=self.now_ns)
 
     def _in_thread(self, work: Callable[[], None], stop: Callable[[], None]) -> None:
         """Work until deactivation. A failure ends the process, for its launcher to deal with."""

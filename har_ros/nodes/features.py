@@ -5,13 +5,14 @@ from collections.abc import Sequence
 
 from visualization_msgs.msg import MarkerArray
 
-from har_ros.features.stage import FeatureStage
+from har_ros.features import describe_frames
 from har_ros.msg import FeatureFrame
 from har_ros.nodes import parameters, process, qos
 from har_ros.nodes.frame_publisher import FrameEnvelope, FramePublisher
 from har_ros.nodes.markers import skeleton_markers
 from har_ros.nodes.messages import from_feature_frame
-from har_ros.nodes.stage import SkeletonStage
+from har_ros.nodes.skeleton_stage import SkeletonStage
+from har_ros.skeleton import Step
 
 
 class FeaturesNode(SkeletonStage):
@@ -20,19 +21,15 @@ class FeaturesNode(SkeletonStage):
 
     def configure(self) -> None:
         super().configure()
-        self._levelling = parameters.levelling_settings(self)
-        self._core = FeatureStage(self._levelling)
         profile = qos.FRAMES_LOSSLESS if self.lossless else qos.FRAMES_OUT
         self._features = FramePublisher(self.output(FeatureFrame, "features", profile), _to_message)
         self._markers = self.output(MarkerArray, "markers", qos.REPORTS)
 
     def on_frame(self, envelope: FrameEnvelope) -> None:
-        (described,) = self._core.process([envelope.frame])
+        (described,) = describe_frames([envelope.frame])
         self._features.send(FrameEnvelope(described, envelope.sequence, envelope.end_of_stream))
-        if self._markers.get_subscription_count():
-            self._markers.publish(skeleton_markers(envelope.frame))
-        if envelope.end_of_stream:
-            self._core = FeatureStage(self._levelling)
+        if self._markers.get_subscription_count() and envelope.frame.step is not Step.DROP:
+            self._markers.publish(skeleton_markers(envelope.frame.raw))
 
 
 def _to_message(envelope: FrameEnvelope) -> FeatureFrame:

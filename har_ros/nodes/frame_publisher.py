@@ -16,7 +16,7 @@ class FrameEnvelope(NamedTuple):
     frame: Any
     sequence: int
     end_of_stream: bool
-    origin: int = 0
+    replayed: bool = False
 
 
 class FramePublisher:

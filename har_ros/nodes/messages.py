@@ -1,4 +1,4 @@
-"""Between the core's records and their messages. Skeletons are in `recordings.messages`."""
+"""Between the core's records and their messages. Skeletons are in `skeleton.messages`."""
 
 import math
 from collections.abc import Iterable
@@ -10,14 +10,15 @@ from std_msgs.msg import Header
 
 from har_ros import msg
 from har_ros.errors import ModelError, RecordingError
-from har_ros.features import FEATURE_VERSION, BodyFeatures, FeatureFrame, describe
+from har_ros.features import FEATURE_VERSION, BodyFeatures, FeatureFrame
+from har_ros.features.description import NO_FEATURES
 from har_ros.recognition import Activity, Event
 from har_ros.recognition.safety import Alert
-from har_ros.skeleton import MAX_BODIES, NO_BODIES, NS_PER_S
+from har_ros.skeleton import MAX_BODIES, NS_PER_S
 from har_ros.skeleton.messages import flat_array, set_stamp, stamp_to_ns
+from har_ros.tracking import PersonIds
 
 _LATEST_NS = 2**31 * NS_PER_S - 1
-_NOBODY = describe(NO_BODIES)
 _NOWHERE = np.zeros((0, 3), np.float32)
 
 
@@ -33,6 +34,7 @@ def from_feature_frame(frame: FeatureFrame) -> msg.FeatureFrame:
     )
     if frame.ids:
         out.ids, out.places = flat_array(frame.ids, "Q"), flat_array(frame.places)
+        out.people, out.tracks = flat_array(frame.people, "Q"), flat_array(frame.tracks, "Q")
         for name in BodyFeatures.__slots__:
             typecode = getattr(out, name).typecode
             setattr(out, name, flat_array(getattr(frame.features, name), typecode))
@@ -46,17 +48,38 @@ def to_feature_frame(message: msg.FeatureFrame) -> FeatureFrame:
             f"features of version {message.feature_version} arrive, but the model needs version "
             f"{FEATURE_VERSION}; run the same har_ros for both nodes"
         )
-    ids, features, places = tuple(message.ids), _NOBODY, _NOWHERE
-    if len(ids) > MAX_BODIES or len(set(ids)) < len(ids):
-        raise RecordingError(f"a feature frame repeats an id or has over {MAX_BODIES} bodies")
+    ids, features, places = tuple(message.ids), NO_FEATURES, _NOWHERE
     if ids:
         places = _rows(message, "places", _NOWHERE)
         features = BodyFeatures(
-            *(_rows(message, name, getattr(_NOBODY, name)) for name in BodyFeatures.__slots__)
+            *(_rows(message, name, getattr(NO_FEATURES, name)) for name in BodyFeatures.__slots__)
+        )
+    people, tracks = tuple(message.people), tuple(message.tracks)
+    if not len(ids) == len(people) == len(set(people)) == len(tracks) <= MAX_BODIES:
+        raise RecordingError(
+            f"a feature frame needs one person and track for each of up to {MAX_BODIES} bodies"
         )
     floor_z = message.floor_z if math.isfinite(message.floor_z) else None
     stamp_ns = stamp_to_ns(message.header.stamp)
-    return FeatureFrame(stamp_ns, ids, features, message.header.frame_id, places, floor_z)
+    return FeatureFrame(
+        stamp_ns, ids, people, tracks, features, message.header.frame_id, places, floor_z
+    )
+
+
+def from_person_ids(ids: PersonIds, stage: str) -> msg.PersonIds:
+    return msg.PersonIds(
+        header=header(ids.stamp_ns, ""),
+        stage=stage,
+        started=_time(ids.started_ns),
+        ids=list(ids.people),
+        people=list(ids.people.values()),
+    )
+
+
+def to_person_ids(message: msg.PersonIds) -> PersonIds:
+    # Through a dict by person, so that no two bodies can be given the same one.
+    people = {id_: who for who, id_ in dict(zip(message.people, message.ids, strict=False)).items()}
+    return PersonIds(stamp_to_ns(message.header.stamp), stamp_to_ns(message.started), people)
 
 
 def from_activities(

@@ -12,7 +12,8 @@ from har_ros.models import DEFAULT_MODEL
 from har_ros.recognition import RecognizerSettings
 from har_ros.recognition.safety import SafetySettings
 from har_ros.recordings import ReadOptions
-from har_ros.tracking.levelling import LevellingSettings
+from har_ros.sensors.sources import SOURCES
+from har_ros.tracking import LevellingSettings
 
 #: ROS cannot tell the type of an empty list, so a list of names is emptied with one empty name.
 NO_NAMES = [""]
@@ -92,11 +93,11 @@ DRIVER = (
         "source",
         "recording",
         "Where skeletons come from. With `topic`, another tracker publishes them.",
-        choices=("recording", "simulated", "kinect2", "network", "azure", "topic"),
+        choices=tuple(SOURCES),
     ),
     Setting("frame_id", "", "The sensor's frame, with REP-103 axes. Empty: the source's own."),
-    Setting("recording", "", "The file or bag to replay."),
-    Setting("recording_topic", "", "The bag's topic. Empty: find it."),
+    Setting("recording", "", "The file or rosbag to replay."),
+    Setting("recording_topic", "", "The rosbag's topic. Empty: find it."),
     Setting("units", _READING.units, "A CSV's unit of length, as for `--units`."),
     Setting("time_units", _READING.time_units, "A CSV's unit of time, as for `--time-units`."),
     Setting("axes", _READING.axes, "A CSV's axes, as for `--axes`."),
@@ -151,7 +152,12 @@ SAFETY = (
     Setting(
         "inactive_after_s", _SAFETY.inactive_after_s, "Time still before `inactive`.", (0.1, 604800)
     ),
-    Setting("sensor_lost_after_s", 3.0, "Time without frames before `sensor_lost`.", (0.5, 3600)),
+    Setting(
+        "sensor_lost_after_s",
+        _SAFETY.sensor_lost_after_s,
+        "Time without frames before `sensor_lost`.",
+        (0.5, 3600),
+    ),
     Setting("rest_zones", NO_NAMES, "Beds and sofas, each as 'x_min y_min x_max y_max' in metres."),
 )
 

@@ -43,12 +43,12 @@ class SkeletonPublisher:
             set_stamp((clock := Clock()).clock, frame.stamp_ns)
             self._clock.publish(clock)
         self.sequence += 1
-        origin = SkeletonFrame.ORIGIN_REPLAY if replayed else SkeletonFrame.ORIGIN_LIVE
-        self._frames.send(FrameEnvelope(frame, self.sequence, last, origin))
+        self._frames.send(FrameEnvelope(frame, self.sequence, last, replayed))
         self._node.counts["frames"] += 1
         self._node.people = len(frame.ids)
 
 
 def _to_message(envelope: FrameEnvelope) -> SkeletonFrame:
-    frame, sequence, last, origin = envelope
+    frame, sequence, last, replayed = envelope
+    origin = SkeletonFrame.ORIGIN_REPLAY if replayed else SkeletonFrame.ORIGIN_LIVE
     return fill_message(SkeletonFrame(sequence=sequence, end_of_stream=last, origin=origin), frame)

@@ -3,7 +3,8 @@
 import time
 import traceback
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 from rclpy.duration import Duration
@@ -11,19 +12,15 @@ from rclpy.publisher import Publisher
 from rclpy.qos import QoSProfile
 
 from har_ros.errors import ModelError, RecordingError
-from har_ros.msg import ReplayProgress, SkeletonFrame
+from har_ros.msg import ReplayProgress
 from har_ros.nodes import qos
 from har_ros.nodes.frame_publisher import LOCAL_INBOXES, FrameEnvelope
 from har_ros.nodes.node import ERROR, OK, WARN, HarNode, explain
 from har_ros.nodes.parameters import Setting
-from har_ros.skeleton import MAX_BODIES, NS_PER_S, StampGuard, Step
-from har_ros.skeleton.messages import SkeletonMessages
+from har_ros.skeleton import NS_PER_S, StampGuard, Step
 
 #: Half a second at 30 Hz. Older frames are dropped, so this bounds the delay.
 _INBOX_FRAMES = 15
-#: Once a room has been empty for this long, its frames can wait for the next tick. Taken several
-#: at a time they cost a fraction, since most of the cost of one is waking up.
-_DOZE_AFTER_S = 2.0
 _FRAMES_PER_PROGRESS = qos.LOSSLESS_WINDOW // 3
 #: A stamp further than this from the clock is a recording's, and says nothing about latency.
 _LONGEST_LATENCY_NS = 60 * NS_PER_S
@@ -35,10 +32,10 @@ class Stage(HarNode):
 
     def __init__(self, name: str, settings: Sequence[Setting], frame_type: Any, topic: str) -> None:
         super().__init__(name, settings)
-        self._stage, self._frame_type, self.topic = name, frame_type, topic
+        self.stage, self._frame_type, self.topic = name, frame_type, topic
 
-    def decode(self, message: Any) -> FrameEnvelope:
-        """Read a message, or refuse it with `RecordingError`."""
+    def read(self, message: Any) -> FrameEnvelope:
+        """Unpack a message or an envelope, or refuse it with `RecordingError`."""
         raise NotImplementedError
 
     def on_frame(self, envelope: FrameEnvelope) -> None:
@@ -64,10 +61,10 @@ class Stage(HarNode):
         #: Whether usable frames are arriving, and on the steady clock when the last one did.
         self.observing, self._last_frame_at = False, time.monotonic()
         self._timeout_s = self.value("frame_timeout_s")
-        self._inbox: deque[tuple[Any, float | None]] = deque(
+        self._inbox: deque[tuple[Any, Callable[[], FrameEnvelope], float]] = deque(
             maxlen=None if self.lossless else _INBOX_FRAMES
         )
-        self._draining_soon, self._busy_at = False, time.monotonic()
+        self._draining_soon = False
         self._guard = StampGuard()
         self._sequence = 0
         self._finished, self._error = False, ""
@@ -76,14 +73,13 @@ class Stage(HarNode):
         self.until_deactivate.callback(self._end_stream)
         self.until_deactivate.callback(self._inbox.clear)
         profile = qos.FRAMES_LOSSLESS if self.lossless else qos.FRAMES_IN
-        self.listen(self._frame_type, self.topic, self._receive, profile)
+        self.listen(self._frame_type, self.topic, self.receive, profile)
         if not self.lossless:
             neighbours = LOCAL_INBOXES[self.resolve_topic_name(self.topic)]
-            neighbours.append(self._receive)
-            self.until_deactivate.callback(neighbours.remove, self._receive)
+            neighbours.append(self.receive)
+            self.until_deactivate.callback(neighbours.remove, self.receive)
 
     def tick(self, whole_second: bool) -> None:
-        self._drain()
         silent = time.monotonic() - self._last_frame_at > self._timeout_s
         # A lossless result must not depend on how long a frame takes to come.
         if silent and self.observing and not self.lossless and not self._inbox:
@@ -101,29 +97,29 @@ class Stage(HarNode):
         self._latency_ns = None
         return OK, "running", values
 
-    def _receive(self, message: Any) -> None:
-        """Queue a message or, from any thread, a envelope.
+    def receive(self, message: Any) -> None:
+        """Take a message or, from any thread, an envelope."""
+        self.queue(message, partial(self.read, message))
+
+    def queue(self, message: Any, read: Callable[[], FrameEnvelope]) -> None:
+        """Keep a message until the executor is free to `read` it.
 
         The executor's own queue has no bound: if the work were done here, an overload would make
         that grow, and the timers would wait behind it.
         """
         if len(self._inbox) == self._inbox.maxlen and not message.sequence:
             self._dropped(1)
-        now = time.monotonic()
-        if not isinstance(message, FrameEnvelope) or message.frame.ids or message.end_of_stream:
-            self._busy_at = now
-        can_wait = now - self._busy_at > _DOZE_AFTER_S and 3 * len(self._inbox) < 2 * _INBOX_FRAMES
-        self._inbox.append((message, None if can_wait else now))
-        if not can_wait and not self._draining_soon:
+        self._inbox.append((message, read, time.monotonic()))
+        if not self._draining_soon:
             self._draining_soon = True
             self.soon(self._drain)
 
     def _drain(self) -> None:
         self._draining_soon = False
         for _ in range(len(self._inbox) if self.active else 0):
-            message, arrived_at = self._inbox.popleft()
+            message, read, arrived_at = self._inbox.popleft()
             self._follow_sequence(message.sequence)
-            if self._take(message) and arrived_at is not None:
+            if self._take(read):
                 self._slowest_s = max(self._slowest_s, time.monotonic() - arrived_at)
                 if self._latency_ns is None:
                     self._latency_ns = self.now_ns() - (self._guard.last_ns or 0)
@@ -147,10 +143,10 @@ class Stage(HarNode):
         if self.lossless:
             self._error = "it has missed frames; was it restarted?"
 
-    def _take(self, message: Any) -> bool:
+    def _take(self, read: Callable[[], FrameEnvelope]) -> bool:
         """Deal with a frame, and say whether it was of use."""
         try:
-            envelope = message if isinstance(message, FrameEnvelope) else self.decode(message)
+            envelope = read()
             self.on_frame(envelope)
         except RecordingError as error:
             self.fault("refused", f"refused a frame: {error}")
@@ -159,7 +155,7 @@ class Stage(HarNode):
             known = isinstance(error, ModelError)
             self.fault("errors", self._error if known else traceback.format_exc(), ERROR)
         else:
-            return self._note_frame(envelope.frame.stamp_ns, len(envelope.frame.ids))
+            return self._note_frame(envelope.frame.stamp_ns, len(envelope.frame.people))
         return False
 
     def _note_frame(self, stamp_ns: int, people: int) -> bool:
@@ -187,7 +183,7 @@ class Stage(HarNode):
         if not self._progress.get_subscription_count():
             return
         report = ReplayProgress(
-            stage=self._stage,
+            stage=self.stage,
             lossless=self.lossless,
             subscribed=[
                 name for name, out in self._outputs.items() if out.get_subscription_count()
@@ -198,18 +194,3 @@ class Stage(HarNode):
         )
         report.header.stamp = self.get_clock().now().to_msg()
         self._progress.publish(report)
-
-
-class SkeletonStage(Stage):
-    """A node that takes `skeletons`."""
-
-    def __init__(self, name: str, settings: Sequence[Setting]) -> None:
-        super().__init__(name, settings, SkeletonFrame, "skeletons")
-        self._skeletons = SkeletonMessages()
-
-    def decode(self, message: SkeletonFrame) -> FrameEnvelope:
-        frame = self._skeletons.frame(message)
-        if count := self._skeletons.dropped_bodies - self.counts["refused_bodies"]:
-            text = f"left out bodies that repeat an id or are beyond the first {MAX_BODIES}"
-            self.fault("refused_bodies", text, count=count)
-        return FrameEnvelope(frame, message.sequence, message.end_of_stream, message.origin)

@@ -12,17 +12,17 @@ from har_ros.files import atomic_path
 from har_ros.models import SHIPPED_MODELS
 
 
-class Lesson(NamedTuple):
+class TaughtModel(NamedTuple):
     """The newest taught model file, and the labels that teaching has added so far."""
 
     model: str
     labels: tuple[str, ...]
 
 
-class TaughtModels:
+class TaughtModelStore:
     """What was taught on top of `base`, the model that the node was configured with.
 
-    A base file that is trained anew counts as another base: an old lesson never hides it.
+    A base file that is trained anew counts as another base, so old teaching never hides it.
     """
 
     def __init__(self, folder: Path | None, base: str) -> None:
@@ -33,12 +33,12 @@ class TaughtModels:
         key = hashlib.sha256(identity.encode()).hexdigest()[:16]
         self._note = folder / f"taught-on-{key}.json" if folder else None
 
-    def latest(self) -> Lesson | None:
+    def latest(self) -> TaughtModel | None:
         if not self._note or not self._note.exists():
             return None
         try:
             note = json.loads(self._note.read_bytes())
-            return Lesson(str(note["model"]), tuple(note["labels"]))
+            return TaughtModel(str(note["model"]), tuple(note["labels"]))
         except (ValueError, KeyError, TypeError) as error:
             raise ModelError(f"{self._note} is damaged; delete it") from error
 
@@ -50,10 +50,10 @@ class TaughtModels:
         name = f"{time.strftime('%Y%m%d-%H%M%S')}-{uuid.uuid4().hex[:4]}.npz"
         return self._folder.resolve() / name
 
-    def remember(self, lesson: Lesson) -> None:
+    def remember(self, taught: TaughtModel) -> None:
         assert self._note, "new_path comes first"
         with atomic_path(self._note, overwrite=True) as scratch:
-            scratch.write_text(json.dumps({"base": self.base, **lesson._asdict()}))
+            scratch.write_text(json.dumps({"base": self.base, **taught._asdict()}))
 
     def forget(self) -> None:
         """Come back with the base from now on. The model files stay."""

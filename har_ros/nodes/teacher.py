@@ -1,46 +1,48 @@
 """The classifier's `teach` service."""
 
-import os
-import subprocess
-import sys
 import tempfile
 import threading
 import time
+from collections.abc import Callable
 from concurrent.futures import Future
-from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 
 from har_ros.errors import HarError
-from har_ros.models import load_model
+from har_ros.models import Model, load_model
 from har_ros.msg import SkeletonFrame
 from har_ros.nodes import qos
 from har_ros.nodes.live_examples import LiveExamples
-from har_ros.nodes.node import explain
+from har_ros.nodes.node import HarNode, explain
 from har_ros.nodes.parameters import levelling_settings
-from har_ros.nodes.taught import Lesson, TaughtModels
+from har_ros.nodes.taught import TaughtModelStore
+from har_ros.nodes.teaching_job import STOPPED, TeachingJob
 from har_ros.recordings import write_recording
 from har_ros.skeleton import Frame
 from har_ros.srv import Teach
 
-if TYPE_CHECKING:
-    from har_ros.nodes.classifier import ClassifierNode
-
 _POLL_S = 0.1
-_STOPPED = "the classifier was stopped; nothing was taught"
 
 
 class Teacher:
     """Serves one request at a time, on a node and a thread of its own.
 
-    The learning itself is `har teach` in another process, which shares neither the classifier's
-    interpreter lock nor its memory.
+    Args:
+        model_name: Gives the name of the model in use.
+        adopt: Switches to a taught model, given its file and the new label. It is called on the
+            classifier's own thread.
     """
 
-    def __init__(self, classifier: "ClassifierNode", taught: TaughtModels) -> None:
+    def __init__(
+        self,
+        classifier: HarNode,
+        taught: TaughtModelStore,
+        model_name: Callable[[], str],
+        adopt: Callable[[Model, str, str], None],
+    ) -> None:
+        self._model_name, self._adopt = model_name, adopt
         self._classifier, self._taught = classifier, taught
         self._closing = threading.Event()
         self._node = self._side_node("teacher")
@@ -72,31 +74,36 @@ class Teacher:
 
     def _serve(self, request: Teach.Request, response: Teach.Response) -> Teach.Response:
         try:
-            response.model = self._teach(request)
+            response.model, model = self._teach(request)
         except Exception as error:  # the caller must get an answer
             response.message = explain(error)
             self._classifier.get_logger().warning(f"cannot teach: {response.message}")
         else:
             response.success, response.message = True, f"taught {request.label}"
-            response.labels = list(self._classifier.model.labels)
+            response.labels = list(model.labels)
         return response
 
-    def _teach(self, request: Teach.Request) -> str:
+    def _teach(self, request: Teach.Request) -> tuple[str, Model]:
         if not request.label.strip():
             raise HarError("give the activity a label")
         if not request.files and not request.live_examples:
             raise HarError("give examples: files, or a number of live_examples")
-        base, earlier = self._classifier.model_name, self._classifier.lesson
-        output = self._taught.new_path()
+        base, output = self._model_name(), str(self._taught.new_path())
         with tempfile.TemporaryDirectory(prefix="har-examples-") as folder:
             files = [str(Path(name).expanduser()) for name in request.files]
             for number, frames in enumerate(self._capture(request), 1):
                 files.append(str(Path(folder, f"live example {number}.csv")))
                 write_recording(frames, files[-1])
-            self._learn(request.label, files, base, output)
-        labels = earlier.labels if earlier and earlier.model == base else ()
-        self._adopt(base, Lesson(str(output), (*labels, request.label)))
-        return str(output)
+            mounting = levelling_settings(self._classifier)
+            TeachingJob(
+                request.label,
+                files,
+                base,
+                output,
+                mounting.sensor_height_m,
+                mounting.sensor_pitch_deg,
+            ).run(self._closing)
+        return output, self._switch(base, output, request.label)
 
     def _capture(self, request: Teach.Request) -> list[list[Frame]]:
         if not request.live_examples:
@@ -113,51 +120,22 @@ class Teacher:
             while time.monotonic() < ends_at:
                 executor.spin_once(_POLL_S)
                 if self._closing.is_set():
-                    raise HarError(_STOPPED)
+                    raise HarError(STOPPED)
         finally:
             executor.shutdown()
             node.destroy_node()
         return capture.examples()
 
-    def _learn(self, label: str, files: list[str], base: str, output: Path) -> None:
-        mounting = levelling_settings(self._classifier)
-        options = {
-            "model": base,
-            "output": output,
-            "sensor-height": mounting.sensor_height_m,
-            "sensor-pitch": mounting.sensor_pitch_deg,
-        }
-        command = [sys.executable, "-m", "har_ros", "teach"]
-        command += [f"--{name}={value}" for name, value in options.items() if value is not None]
-        with subprocess.Popen(
-            [*command, "--", label, *files],
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.PIPE,
-            env=os.environ | {"PYTHONUTF8": "1"},
-            encoding="utf-8",
-            errors="replace",
-        ) as job:
-            while job.returncode is None:
-                if self._closing.is_set():
-                    job.terminate()
-                    raise HarError(_STOPPED)
-                with suppress(subprocess.TimeoutExpired):
-                    _, errors = job.communicate(timeout=_POLL_S)
-        if job.returncode:
-            reason = errors.strip().rpartition("\n")[2].removeprefix("har: ")
-            raise HarError(reason or f"teaching ended with code {job.returncode}")
-
-    def _adopt(self, base: str, lesson: Lesson) -> None:
+    def _switch(self, base: str, file: str, label: str) -> Model:
         """Have the classifier's own thread switch models, between two frames."""
-        model = load_model(lesson.model)
+        model = load_model(file)
         outcome: Future[None] = Future()
 
         def switch() -> None:
             try:
-                if self._closing.is_set() or self._classifier.model_name != base:
-                    raise HarError(f"the model changed meanwhile; the result is {lesson.model}")
-                self._classifier.adopt(lesson, model)
+                if self._closing.is_set() or self._model_name() != base:
+                    raise HarError(f"the model changed meanwhile; the result is {file}")
+                self._adopt(model, file, label)
                 outcome.set_result(None)
             except Exception as error:
                 outcome.set_exception(error)
@@ -165,5 +143,6 @@ class Teacher:
         self._classifier.soon(switch)
         while not outcome.done():
             if self._closing.wait(_POLL_S / 10):
-                raise HarError(_STOPPED)
+                raise HarError(STOPPED)
         outcome.result()
+        return model

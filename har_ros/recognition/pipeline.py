@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-from har_ros.features.stage import FeatureStage
+from har_ros.features import describe_frames
 from har_ros.models import Model
 from har_ros.recognition.recognizer import Recognizer, RecognizerSettings
 from har_ros.recognition.records import Event
-from har_ros.recognition.safety import Alert, SafetyMonitor, SafetySettings
+from har_ros.recognition.safety import Alert, SafetyMonitor
 from har_ros.skeleton import Frame
-from har_ros.tracking.levelling import LevellingSettings
+from har_ros.tracking import LevellingSettings, TrackedFrame, Tracker
 
 _BLOCK_FRAMES = 256
 
@@ -20,17 +20,37 @@ def run_pipeline(
     settings: RecognizerSettings | None = None,
     levelling: LevellingSettings | None = None,
 ) -> Iterator[Event | Alert]:
-    """Yield the events and alerts that the nodes would publish. With no model, alerts alone."""
-    levelling = levelling or LevellingSettings()
-    stage, monitor = FeatureStage(levelling), SafetyMonitor(SafetySettings(levelling=levelling))
+    """Yield the events and alerts that the nodes would publish. With no model, alerts alone.
+
+    Example:
+        >>> from har_ros.models import load_model
+        >>> from har_ros.sensors.simulated import Person, simulate
+        >>> started, ended = run_pipeline(simulate([Person(["wave"])]), load_model())
+        >>> ended.person, ended.label
+        (1, 'wave')
+    """
+    return run_tracked(map(Tracker(levelling).track, frames), model, settings)
+
+
+def run_tracked(
+    frames: Iterable[TrackedFrame], model: Model | None, settings: RecognizerSettings | None = None
+) -> Iterator[Event | Alert]:
+    """`run_pipeline` for a caller that tracks the frames itself, to look at them too."""
+    monitor = SafetyMonitor()
     recognizer = Recognizer(model, settings) if model else None
-    remaining = iter(frames)
-    while block := list(islice(remaining, _BLOCK_FRAMES)):
+    for block in in_blocks(frames):
         if recognizer:
-            for update in recognizer.push(stage.process(block)):
+            for update in recognizer.push(describe_frames(block)):
                 yield from update.events
         for frame in block:
-            yield from monitor.push(frame)
+            yield from monitor.push_tracked(frame)
     if recognizer:
         yield from recognizer.flush()
     yield from monitor.flush()
+
+
+def in_blocks(frames: Iterable[TrackedFrame]) -> Iterator[list[TrackedFrame]]:
+    """As many frames at a time as make their features cheap."""
+    remaining = iter(frames)
+    while block := list(islice(remaining, _BLOCK_FRAMES)):
+        yield block

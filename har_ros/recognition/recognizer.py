@@ -8,13 +8,12 @@ import numpy as np
 from har_ros.errors import ModelError
 from har_ros.features import BodyFeatures, FeatureFrame
 from har_ros.models import Model
-from har_ros.recognition.decoder import Chain, Decoder
+from har_ros.recognition.decoder import Decoder, MarkovChain
 from har_ros.recognition.history import History
 from har_ros.recognition.records import Activity, Event, Update
 from har_ros.recognition.requirements import Requirements
 from har_ros.skeleton import IDLE, MAX_STEP_NS, UNKNOWN, Floats, StampGuard, Step, to_ns
 from har_ros.tracking.posture import postures
-from har_ros.tracking.tracks import Tracker
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +32,7 @@ class RecognizerSettings:
 @dataclass(slots=True)
 class _Person:
     id: int
+    track: int
     history: History
     decoder: Decoder
     first_seen_ns: int
@@ -60,12 +60,11 @@ class Recognizer:
         reported = {IDLE, *(settings.labels or model.labels)}
         self._shown = [label if label in reported else UNKNOWN for label in model.live_labels]
         self._model = model
-        self._chain = Chain(model)
+        self._chain = MarkovChain(model)
         self._period_ns = to_ns(1 / settings.decision_rate_hz)
         self._lag_ns = to_ns(model.lag_s)
         self._requirements = Requirements(model)
         self._guard = StampGuard()
-        self._tracker = Tracker()
         self._people: dict[int, _Person] = {}
         self._next_decision_ns = 0
 
@@ -88,21 +87,21 @@ class Recognizer:
         return self._restart()
 
     def _restart(self) -> list[Event]:
-        self._tracker.reset()
         self._next_decision_ns = -(2**63)
         return self._forget(list(self._people))
 
     def _update(self, frame: FeatureFrame, rows: np.ndarray, events: list[Event]) -> Update:
         now_ns = frame.stamp_ns
-        ids, ended = self._tracker.update(now_ns, frame.ids, frame.features.positions)
+        tracks = dict(zip(frame.people, frame.tracks, strict=True))
         gone = [
             person.id
             for person in self._people.values()
-            if person.id in ended or now_ns - person.last_seen_ns > MAX_STEP_NS
+            if tracks.get(person.id, person.track) != person.track
+            or now_ns - person.last_seen_ns > MAX_STEP_NS
         ]
         events += self._forget(gone)
         self._requirements.see(frame.features)
-        people = [self._observe(frame, row, ids[row], rows[row]) for row in range(len(ids))]
+        people = [self._observe(frame, row, rows[row]) for row in range(len(tracks))]
         if now_ns >= self._next_decision_ns and people:
             self._next_decision_ns = (now_ns // self._period_ns + 1) * self._period_ns
             events += self._decide(frame, people)
@@ -112,14 +111,15 @@ class Recognizer:
         ]
         return Update(now_ns, activities, events)
 
-    def _observe(self, frame: FeatureFrame, row: int, id_: int, encoded: np.ndarray) -> _Person:
+    def _observe(self, frame: FeatureFrame, row: int, encoded: np.ndarray) -> _Person:
         now_ns, position = frame.stamp_ns, tuple(frame.places[row].tolist())
+        id_, track = frame.people[row], frame.tracks[row]
         person = self._people.get(id_)
         if person is None:
             history = History(to_ns(self._model.window_s), encoded)
             (posture,) = postures(frame.features.positions[row : row + 1], frame.floor_z)
             person = self._people[id_] = _Person(
-                id_, history, Decoder(self._chain, now_ns), now_ns, now_ns, position, posture
+                id_, track, history, Decoder(self._chain, now_ns), now_ns, now_ns, position, posture
             )
             person.since_ns = now_ns
         person.history.append(now_ns, encoded)
@@ -151,8 +151,8 @@ class Recognizer:
         decoder.step(about_ns, probabilities, familiar)
         if self._shown[decoder.label] == person.label:
             return []
-        ended = _events(person, confidence, decoder.ended_ns)
-        person.label, person.since_ns = self._shown[decoder.label], decoder.since_ns
+        ended = _events(person, confidence, decoder.dated(decoder.ended_ns))
+        person.label, person.since_ns = self._shown[decoder.label], decoder.dated(decoder.since_ns)
         person.reported_ns = now_ns
         return ended + _events(person, decoder.confidence, None)
 
@@ -160,7 +160,7 @@ class Recognizer:
         events = []
         for person in map(self._people.pop, ids):
             lapse_ns = person.decoder.lapse_ns
-            end_ns = person.last_seen_ns if lapse_ns is None else lapse_ns
+            end_ns = person.last_seen_ns if lapse_ns is None else person.decoder.dated(lapse_ns)
             events += _events(person, person.decoder.confidence, end_ns)
         return events
 

@@ -8,7 +8,7 @@ import numpy as np
 from har_ros.errors import RecordingError
 from har_ros.skeleton import Floats
 from har_ros.skeleton.layouts import AZURE, KINECT_V2, OPENNI, axes_matrix
-from har_ros.tracking.levelling import LevellingSettings
+from har_ros.tracking import LevellingSettings
 
 METRES_PER_UNIT = {"m": 1.0, "cm": 0.01, "mm": 0.001}
 NS_PER_TIME_UNIT = {"s": 10**9, "ms": 10**6, "us": 10**3, "ticks": 100, "ns": 1}

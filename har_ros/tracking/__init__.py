@@ -1,1 +1,8 @@
-"""Levelling, who is who, and posture."""
+"""Levelling, who is who, and posture. A process runs one `Tracker` on each stream of frames."""
+
+from har_ros.tracking.levelling import places
+from har_ros.tracking.mounting import LevellingSettings
+from har_ros.tracking.posture import postures
+from har_ros.tracking.tracker import PersonIds, TrackedFrame, Tracker
+
+__all__ = ["LevellingSettings", "PersonIds", "TrackedFrame", "Tracker", "places", "postures"]

@@ -8,8 +8,6 @@ from har_ros.skeleton import CORE_COUNT, NS_PER_S, Bodies, Floats, Frame, Joint,
 from har_ros.skeleton import quaternions as quat
 from har_ros.tracking.mounting import LevellingSettings, Mounting
 
-__all__ = ["Leveller", "LevellingSettings", "centres", "places", "turn_rad"]
-
 _QUATERNION_BASIS = np.eye(4)
 _NO_POSE = SensorPose("", (0.0, 0.0, 0.0), (0.0, 0.0, 0.0, 1.0))
 _NEVER = -(2**63)
@@ -83,7 +81,12 @@ class Leveller:
     def level(self, frame: Frame) -> Frame:
         """The frame with z up in axes that stand still, and `floor` (0, 0, 1, d) if known."""
         bodies = frame.bodies
-        positions, _ = self.level_positions(frame)
+        if frame.ids:
+            self._update(frame)
+        positions = bodies.positions @ self._turn_points
+        positions += self._origin_float32
+        if frame.ids:
+            self._last, self._last_levelled = frame, positions
         orientations = bodies.orientations @ self._turn_quaternions
         orientations *= np.copysign(1, orientations[..., 3:])
         return Frame(
@@ -97,16 +100,6 @@ class Leveller:
             frame.labels,
             frame.subjects,
         )
-
-    def level_positions(self, frame: Frame) -> tuple[Floats, float | None]:
-        """`level` for those who need only the joints `(N, 20, 3)` and the floor's z, if known."""
-        if frame.ids:
-            self._update(frame)
-        positions = frame.bodies.positions @ self._turn_points
-        positions += self._origin_float32
-        if frame.ids:
-            self._last, self._last_levelled = frame, positions
-        return positions, None if self._floor is None else -self._floor[3]
 
     def _update(self, frame: Frame) -> None:
         step_ns = frame.stamp_ns - self._last.stamp_ns

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from har_ros.recognition import Event
 from har_ros.recognition.safety import Alert
-from har_ros.skeleton import MAX_STEP_NS, Floats, Frame, Span, mid_hip, to_ns
-from har_ros.tracking.levelling import LevellingSettings
+from har_ros.skeleton import MAX_STEP_NS, Floats, Span, mid_hip, to_ns
+from har_ros.tracking import TrackedFrame
 from har_ros.tracking.posture import postures
 from har_ros.tracking.rises import RiseTimer
-from har_ros.views.snapshots import Photographer, Snapshot
+from har_ros.views.snapshots import Snapshot, next_snapshot
 
 #: The moments around an alert that are drawn, in seconds from it.
 MOMENTS_S = (-3.0, -2.0, -1.5, -1.0, -0.5, 0.0, 1.0, 2.0)
@@ -43,31 +43,23 @@ class Incident(NamedTuple):
 class DayLog:
     """One recording's day. It holds a minute of frames at most, however long the recording is.
 
-    Example:
-        for result in run_pipeline(log.watch(frames), model):
-            log.add(result)
+    Pass the frames through `noting` on their way to `run_tracked`, and `add` each result.
     """
 
-    def __init__(
-        self,
-        name: str,
-        levelling: LevellingSettings | None = None,
-        person_name: Callable[[int], str] = str,
-    ) -> None:
+    def __init__(self, name: str, person_name: Callable[[int], str] = str) -> None:
         self.name, self.person_name = name, person_name
         self.people: dict[int, PersonLog] = {}
         self.incidents: list[Incident] = []
         #: When the sensor gave frames.
         self.recorded: list[Span] = []
-        self._photographer = Photographer(levelling)
         self._recent: deque[Snapshot] = deque(maxlen=_KEPT_SNAPSHOTS)
         self._unfinished: list[Incident] = []
         self._present: dict[int, PersonLog] = {}
 
-    def watch(self, frames: Iterable[Frame]) -> Iterator[Frame]:
-        """Pass raw frames on unchanged, and take note of them."""
+    def noting(self, frames: Iterable[TrackedFrame]) -> Iterator[TrackedFrame]:
+        """Pass frames on unchanged, and take note of them."""
         for frame in frames:
-            if snapshot := self._photographer.see(frame):
+            if snapshot := next_snapshot(frame, self._recent[-1] if self._recent else None):
                 self._note(snapshot)
             yield frame
         for person in self._present.values():

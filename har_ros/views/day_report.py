@@ -16,8 +16,6 @@ from har_ros.views.day_log import MOMENTS_S, DayLog, Incident, PersonLog
 from har_ros.views.drawing import Canvas
 from har_ros.views.pages import bars, duration, hues, write_page
 
-__all__ = ["DayLog", "write_day_report"]
-
 #: A busy hall gives thousands of tracks. Those with alerts, then those longest in view, are shown.
 _MOST_PEOPLE = 50
 _TICK_STEPS_S = (1, 2, 5, 10, 30, 60, 120, 300, 600, 1800, 3600, 7200, 14400, 43200)

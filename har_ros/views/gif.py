@@ -14,13 +14,13 @@ from har_ros.errors import RecordingError
 from har_ros.files import atomic_path, check_writable
 from har_ros.models import Model
 from har_ros.recognition import Event
-from har_ros.recognition.pipeline import run_pipeline
+from har_ros.recognition.pipeline import run_tracked
 from har_ros.recognition.safety import Alert
 from har_ros.recordings import Recording
-from har_ros.skeleton import NS_PER_S, Floats, Frame, to_ns
-from har_ros.tracking.levelling import LevellingSettings
+from har_ros.skeleton import NS_PER_S, Floats, to_ns
+from har_ros.tracking import TrackedFrame, Tracker
 from har_ros.views.drawing import SIDE_COLOURS, Canvas
-from har_ros.views.snapshots import Photographer, Snapshot
+from har_ros.views.snapshots import Snapshot, next_snapshot
 
 #: A recording that would need more pictures is sped up, which bounds memory, time and the file.
 MAX_PICTURES = 900
@@ -37,17 +37,17 @@ def write_gif(
 ) -> None:
     """Draw ten pictures a second, with the model's events and alerts or else the file's labels."""
     check_writable(path, overwrite=overwrite)
-    film, levelling = _Film(), recording.options.levelling
-    frames = film.watch(recording.frames(), levelling)
-    results = list(run_pipeline(frames, model, levelling=levelling)) if model else []
+    kept = _Snapshots()
+    frames = kept.noting(map(Tracker(recording.options.levelling).track, recording.frames()))
+    results = list(run_tracked(frames, model)) if model else []
     for _ in frames:
         pass
-    if not any(snapshot.people for snapshot in film.snapshots):
+    if not any(snapshot.people for snapshot in kept.snapshots):
         raise RecordingError(f"{recording.name}: nobody is in view, so there is nothing to draw")
-    painter = _Painter(film, results if model else None)
-    pictures = map(painter.picture, film.snapshots)
+    painter = _Painter(kept, results if model else None)
+    pictures = map(painter.picture, kept.snapshots)
     # GIF counts in hundredths of a second, and a gap in the recording is not worth waiting for.
-    steps_ms = np.diff([snapshot.stamp_ns for snapshot in film.snapshots]) / 1e6 / film.speed
+    steps_ms = np.diff([snapshot.stamp_ns for snapshot in kept.snapshots]) / 1e6 / kept.speed
     ends_ms = np.cumsum([0, *steps_ms.clip(20, 500), 1000]).round(-1)
     with atomic_path(path, overwrite=overwrite) as scratch:
         next(pictures).save(
@@ -60,17 +60,18 @@ def write_gif(
         )
 
 
-class _Film:
+class _Snapshots:
     """Snapshots of a whole recording, thinned by half whenever there are too many."""
 
     def __init__(self) -> None:
         self.snapshots: list[Snapshot] = []
         self.speed = 1
 
-    def watch(self, frames: Iterable[Frame], levelling: LevellingSettings) -> Iterator[Frame]:
-        photographer, count = Photographer(levelling), 0
+    def noting(self, frames: Iterable[TrackedFrame]) -> Iterator[TrackedFrame]:
+        last, count = None, 0
         for frame in frames:
-            if snapshot := photographer.see(frame):
+            if snapshot := next_snapshot(frame, last):
+                last = snapshot
                 if count % self.speed == 0:
                     self.snapshots.append(snapshot)
                 count += 1
@@ -80,10 +81,10 @@ class _Film:
 
 
 class _Painter:
-    def __init__(self, film: _Film, results: list[Event | Alert] | None) -> None:
-        poses = np.concatenate([snapshot.poses for snapshot in film.snapshots])
+    def __init__(self, kept: _Snapshots, results: list[Event | Alert] | None) -> None:
+        poses = np.concatenate([snapshot.poses for snapshot in kept.snapshots])
         self._canvas = Canvas(poses, _WIDTH * _ZOOM, _HEIGHT * _ZOOM, margin_m=0.4)
-        self._film, self._results = film, results
+        self._kept, self._results = kept, results
         self._palette = _palette()
         self._empty_room = Image.new("RGB", (self._canvas.width, self._canvas.height), _PAPER)
         draw = ImageDraw.Draw(self._empty_room)
@@ -104,14 +105,14 @@ class _Painter:
             if sticks:
                 xs, ys = np.array([stick.ends for stick in sticks]).reshape(-1, 2).T
                 self._write(draw, self._label(snapshot, row), xs.mean(), ys.min() - 28 * _ZOOM)
-        seconds = (snapshot.stamp_ns - self._film.snapshots[0].stamp_ns) / NS_PER_S
-        speed = f"  ×{self._film.speed}" if self._film.speed > 1 else ""
+        seconds = (snapshot.stamp_ns - self._kept.snapshots[0].stamp_ns) / NS_PER_S
+        speed = f"  ×{self._kept.speed}" if self._kept.speed > 1 else ""
         self._write(draw, f"{seconds:.1f} s{speed}", 0, image.height, SIDE_COLOURS["middle"], 12)
         alerts = [
             result.kind
             for result in self._results or ()
             if isinstance(result, Alert)
-            and 0 <= snapshot.stamp_ns - result.end_ns <= _ALERT_SHOWN_NS * self._film.speed
+            and 0 <= snapshot.stamp_ns - result.end_ns <= _ALERT_SHOWN_NS * self._kept.speed
         ]
         if alerts:
             self._write(draw, f"ALERT: {alerts[-1]}", image.width / 2, 0, _ALARM, 20)

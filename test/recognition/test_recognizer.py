@@ -1,3 +1,4 @@
+from copy import copy
 from dataclasses import replace
 from functools import cache
 from itertools import pairwise
@@ -9,11 +10,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from har_ros.errors import ModelError
-from har_ros.features.stage import FeatureStage
+from har_ros.features import describe_frames
 from har_ros.models import METHODS
 from har_ros.recognition import Recognizer, RecognizerSettings
 from har_ros.sensors.simulated import Person, simulate
 from har_ros.skeleton import NS_PER_S, Bodies, Frame, Motion, to_ns
+from har_ros.tracking import Tracker
 
 
 @cache
@@ -23,9 +25,10 @@ def scene():
 
 def play(frames, model=None, block=256, settings=None):
     """The updates of a stream, and all its events."""
-    stage, recognizer = FeatureStage(), Recognizer(model or fitted().model_, settings)
+    frames = list(map(Tracker().track, frames))
+    recognizer = Recognizer(model or fitted().model_, settings)
     blocks = (frames[start : start + block] for start in range(0, len(frames), block))
-    updates = [update for part in blocks for update in recognizer.push(stage.process(part))]
+    updates = [update for part in blocks for update in recognizer.push(describe_frames(part))]
     return updates, [event for update in updates for event in update.events] + recognizer.flush()
 
 
@@ -162,3 +165,30 @@ def test_whatever_the_faults_every_start_gets_its_end(method, faults, block):
         assert start.start_ns <= min(start.reported_ns, end.end_ns)
     if not any(kind in ("repeat", "back") for kind, _, _ in faults):
         assert all(a.end_ns <= b.start_ns for a, b in pairwise(events[1::2]))
+
+
+def test_the_last_digits_of_a_decision_do_not_move_an_event():
+    model, random = copy(fitted().model_), np.random.default_rng(0)
+
+    def decide(windows):
+        exact = fitted().model_.decide(windows)
+        noise = random.normal(1, 1e-6, exact.probabilities.shape)
+        return exact._replace(probabilities=exact.probabilities * noise)
+
+    model.decide = decide
+    exact, rounded = (
+        [(e.label, e.start_ns, e.end_ns, e.reported_ns) for e in play(scene(), one)[1]]
+        for one in (fitted().model_, model)
+    )
+    assert exact
+    assert rounded == exact
+
+
+@pytest.mark.parametrize("sensor_id", [1, 2])
+def test_a_newcomer_does_not_inherit_the_label_of_someone_who_left_the_spot(sensor_id):
+    waving = simulate([Person(["wave"], height_m=1.8)])[:110]
+    child = simulate([Person([("rest", 3)], height_m=1.35, id=sensor_id)])
+    empty = [Frame(to_ns(n / 30)) for n in range(110, 120)]
+    updates, events = play(waving + empty + shifted(child, 4))
+    assert [(e.person, e.label) for e in events] == [(1, "wave")] * 2
+    assert {(a.person, a.label) for u in updates[120:] for a in u.activities} == {(2, "idle")}

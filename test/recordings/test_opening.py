@@ -17,7 +17,7 @@ from har_ros.recordings import (
 )
 from har_ros.skeleton import Joint
 from har_ros.skeleton import quaternions as quat
-from har_ros.tracking.levelling import LevellingSettings
+from har_ros.tracking import LevellingSettings
 
 
 @pytest.fixture

@@ -10,7 +10,8 @@ from har_ros.sensors.moving_base import Viewpoint, driving, panning, seen_from
 from har_ros.sensors.simulated import Person, simulate
 from har_ros.skeleton import Bodies, Joint
 from har_ros.skeleton import quaternions as quat
-from har_ros.tracking.levelling import Leveller, LevellingSettings, places
+from har_ros.tracking import LevellingSettings
+from har_ros.tracking.levelling import Leveller, places
 
 DOWN = Viewpoint(pitch_rad=math.radians(25))
 

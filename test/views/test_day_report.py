@@ -7,19 +7,24 @@ import pytest
 from looping import endless
 
 from har_ros.recognition import Event
-from har_ros.recognition.pipeline import run_pipeline
+from har_ros.recognition.pipeline import run_tracked
 from har_ros.recordings import open_recording
 from har_ros.recordings.datasets import load_dataset
 from har_ros.sensors.simulated import Person, simulate
 from har_ros.skeleton import Frame, Joint, Span, to_ns
-from har_ros.views.day_log import MOMENTS_S
-from har_ros.views.day_report import DayLog, write_day_report
+from har_ros.tracking import Tracker
+from har_ros.views.day_log import MOMENTS_S, DayLog
+from har_ros.views.day_report import write_day_report
 from har_ros.views.pages import bars, duration
+
+
+def tracked(frames):
+    return map(Tracker().track, frames)
 
 
 def watched(frames):
     log = DayLog("day.csv")
-    deque(log.watch(frames), maxlen=0)
+    deque(log.noting(tracked(frames)), maxlen=0)
     return log
 
 
@@ -48,7 +53,7 @@ def test_getting_up_after_a_real_fall_is_not_counted(data, read_page, tmp_path):
     """This person falls, gets up, and later sits down and rises once."""
     recording = open_recording(data / "falls.zip/falls/fall/fallfree-1-19-4.csv")
     log = DayLog(recording.name)
-    for result in run_pipeline(log.watch(recording.frames()), None):
+    for result in run_tracked(log.noting(tracked(recording.frames())), None):
         log.add(result)
     write_day_report([log], tmp_path / "day.html")
     texts = read_page(tmp_path / "day.html").texts
@@ -58,7 +63,7 @@ def test_getting_up_after_a_real_fall_is_not_counted(data, read_page, tmp_path):
 def test_a_fall_is_drawn_from_before_to_after(read_page, tmp_path):
     frames = simulate([Person((("rest", 20), "fall_sideways", ("rest", 5)), id=2**63)], rate_hz=15)
     log = DayLog("day.csv")
-    for result in run_pipeline(log.watch(frames), None):
+    for result in run_tracked(log.noting(tracked(frames)), None):
         log.add(result)
     ((alert, poses),) = log.incidents
     assert alert.kind == "fall"
@@ -93,7 +98,9 @@ def test_a_blind_sensor_does_not_read_as_a_quiet_day(read_page, tmp_path):
 
 
 def test_frames_are_not_hoarded():
-    frames = DayLog("day.csv").watch(endless(simulate([Person([("rest", 5)])], rate_hz=10)))
+    frames = DayLog("day.csv").noting(
+        tracked(endless(simulate([Person([("rest", 5)])], rate_hz=10)))
+    )
     tracemalloc.start()
     sizes = []
     for _ in range(2):

@@ -3,13 +3,13 @@
 import math
 import sys
 
-from har_ros.cli.output import printable
 from har_ros.errors import HarError
 from har_ros.msg import SkeletonFrame
 from har_ros.nodes import qos
 from har_ros.nodes.clients.client import DISCOVERY_S, NOT_RUNNING, Client
 from har_ros.nodes.live_examples import LiveExamples
 from har_ros.skeleton import Frame
+from har_ros.text import printable
 
 
 def capture_live(

@@ -10,7 +10,6 @@ from rich.console import Console
 from rich.live import Live
 from rich.text import Text
 
-from har_ros.cli.output import printable
 from har_ros.msg import ActivityEvent, ActivityList, AlertList
 from har_ros.nodes import qos
 from har_ros.nodes.messages import to_activity, to_alert, to_event
@@ -18,6 +17,7 @@ from har_ros.recognition import Activity
 from har_ros.recognition.safety import Alert
 from har_ros.skeleton import NS_PER_S, is_date
 from har_ros.skeleton.messages import stamp_to_ns
+from har_ros.text import printable
 
 #: Both topics carry a message at least once a second.
 _SILENCE_S = 4.0

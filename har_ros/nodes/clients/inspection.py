@@ -24,6 +24,7 @@ _TYPES = {
     "activities": "har_ros/msg/ActivityList",
     "events": "har_ros/msg/ActivityEvent",
     "alerts": "har_ros/msg/AlertList",
+    "person_ids": "har_ros/msg/PersonIds",
     "markers": "visualization_msgs/msg/MarkerArray",
 }
 _LISTEN_S = 3.0
@@ -125,7 +126,7 @@ class Inspection:
         for end in (*publishers, *subscribers):
             if end.topic_type != _TYPES[name]:
                 yield f"{end.node_name} has {topic} as {end.topic_type}; use {_TYPES[name]}"
-        if len(publishers) > 1 and name != "markers":
+        if len(publishers) > 1 and name not in ("markers", "person_ids"):
             names = " and ".join(sorted(publisher.node_name for publisher in publishers))
             yield f"{names} all publish {topic}; stop one, or give each sensor its own namespace"
         for publisher, subscriber in product(publishers, subscribers):

@@ -21,9 +21,9 @@ from har_ros.recognition.safety.records import (
     Place,
     SafetySettings,
 )
-from har_ros.skeleton import NS_PER_S, Frame, SensorPose, StampGuard, Step, to_ns
-from har_ros.tracking.levelling import Leveller, turn_rad
-from har_ros.tracking.tracks import Tracker
+from har_ros.skeleton import NS_PER_S, Frame, SensorPose, Step, to_ns
+from har_ros.tracking import TrackedFrame, Tracker
+from har_ros.tracking.levelling import turn_rad
 
 MAX_SNOOZE_S = 24 * 3600
 #: Someone unseen for this long is judged on what was seen of them.
@@ -37,6 +37,13 @@ class SafetyMonitor:
     """Watches one sensor's frames, and holds the alerts that nobody has acknowledged.
 
     It keeps time by the stamps, on a clock of its own that never goes back.
+
+    Example:
+        >>> from har_ros.sensors.simulated import Person, simulate
+        >>> monitor = SafetyMonitor(SafetySettings(on_floor_after_s=3))
+        >>> frames = simulate([Person(["fall_forward", ("rest", 5)])])
+        >>> [alert.kind for frame in frames for alert in monitor.push(frame)]
+        ['fall', 'on_floor']
     """
 
     def __init__(
@@ -45,8 +52,9 @@ class SafetyMonitor:
         self._settings = settings or SafetySettings()
         self._board = AlertBoard(open_alerts)
         self._floor = FloorSpots(self._board.alerts)
-        self._leveller = Leveller(self._settings.levelling)
-        self._guard, self._tracker = StampGuard(), Tracker()
+        self._tracker = Tracker(self._settings.levelling)
+        #: The stamp of the last frame that was of use.
+        self.last_frame_ns: int | None = None
         self._people: dict[int, PersonState] = {}
         self._poses: deque[tuple[int, SensorPose]] = deque(maxlen=256)
         self._sensor_height_m: float | None = None
@@ -65,28 +73,27 @@ class SafetyMonitor:
 
     def push(self, frame: Frame) -> list[Alert]:
         """Take the next unlevelled frame, and return the alerts that it raises."""
-        before_ns = self._guard.last_ns
-        step = self._guard.step(frame.stamp_ns)
-        if step is Step.DROP:
-            return []
-        self._stamp_ns = frame.stamp_ns
-        if step is Step.RESTART:
-            self._lose_everyone()
-        self._advance(frame.stamp_ns, before_ns)
-        if frame.sensor_pose and not frame.sensor_pose.stale:
-            self._poses.append((frame.stamp_ns, frame.sensor_pose))
+        return self.push_tracked(self._tracker.track(frame))
 
-        positions, floor_z = self._leveller.level_positions(frame)
-        people, ended = self._tracker.update(frame.stamp_ns, frame.ids, positions)
-        for person in ended:
-            self._lose(self._people.pop(person))
-        for row, person in enumerate(people):
-            state = self._people.get(person)
+    def push_tracked(self, frame: TrackedFrame) -> list[Alert]:
+        """`push`, for a process that has a `Tracker` on these frames already."""
+        if frame.step is Step.DROP:
+            return []
+        before_ns, pose = self.last_frame_ns, frame.raw.sensor_pose
+        self._stamp_ns = self.last_frame_ns = frame.stamp_ns
+        for track in [t for t in self._people if t not in frame.tracks and t not in frame.hidden]:
+            self._lose(self._people.pop(track))
+        self._advance(frame.stamp_ns, before_ns)
+        if pose and not pose.stale:
+            self._poses.append((frame.stamp_ns, pose))
+
+        for row, track in enumerate(frame.tracks):
+            state = self._people.get(track)
             if state is None:
-                state = self._people[person] = PersonState(person, frame.stamp_ns)
-            state.see(frame, row, positions[row])
+                state = self._people[track] = PersonState(frame.stamp_ns)
+            state.see(frame, row)
             if frame.stamp_ns >= state.next_look_ns:
-                self._look(state, floor_z)
+                self._look(state, frame)
         for state in self._people.values():
             if state.in_view and frame.stamp_ns - state.seen_ns > _VANISHED_NS:
                 self._vanish(state)
@@ -133,8 +140,8 @@ class SafetyMonitor:
                     self._board.close(alert.id)
         self._blind_ns = None
 
-    def _look(self, state: PersonState, floor_z: float | None) -> None:
-        sensor_z, height_m = self._leveller.sensor_z, self._sensor_height_m
+    def _look(self, state: PersonState, frame: TrackedFrame) -> None:
+        sensor_z, floor_z, height_m = frame.sensor_z, frame.floor_z, self._sensor_height_m
         if not state.look(
             Room(sensor_z, floor_z, None if height_m is None else sensor_z - height_m)
         ):
@@ -213,7 +220,6 @@ class SafetyMonitor:
         for state in self._people.values():
             self._lose(state)
         self._people.clear()
-        self._tracker.reset()
 
     def _raise(
         self,

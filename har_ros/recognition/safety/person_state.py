@@ -10,7 +10,8 @@ import numpy as np
 from har_ros.recognition.safety.floor_height import FloorEstimator, Room
 from har_ros.recognition.safety.records import Place
 from har_ros.skeleton import Floats, Frame, Joint, to_ns
-from har_ros.tracking.levelling import centres, places
+from har_ros.tracking import TrackedFrame, places
+from har_ros.tracking.levelling import centres
 from har_ros.tracking.posture import BENDING, LYING, SITTING, PosturePoints, slope
 
 #: Every frame is kept, and people are measured this often.
@@ -71,8 +72,8 @@ class PersonState:
         fallen: A fall was reported, and they have not been up since.
     """
 
-    def __init__(self, person: int, stamp_ns: int) -> None:
-        self.person = person
+    def __init__(self, stamp_ns: int) -> None:
+        self.person = 0
         self.frames: deque[tuple[int, Floats]] = deque(maxlen=_MEMORY_FRAMES)
         self.looks: deque[Look] = deque(maxlen=_MEMORY_LOOKS)
         self.seen_ns = self.next_look_ns = self.still_since_ns = self._changed_ns = stamp_ns
@@ -112,12 +113,12 @@ class PersonState:
         x, y, _ = centres(frame.bodies.positions)[row].tolist()
         return abs(atan2(y, x))
 
-    def see(self, frame: Frame, row: int, body: Floats) -> None:
-        """Keep the body in `row` of an unlevelled frame, whose levelled joints are `body`."""
+    def see(self, frame: TrackedFrame, row: int) -> None:
+        """Keep the body in one row of a frame."""
         stamp_ns = self.seen_ns = frame.stamp_ns
-        self.in_view, self._source = True, (frame, row)
+        self.person, self.in_view, self._source = frame.people[row], True, (frame.raw, row)
         if not self.frames or stamp_ns - self.frames[-1][0] >= _LEAST_STEP_NS:
-            self.frames.append((stamp_ns, body))
+            self.frames.append((stamp_ns, frame.bodies.positions[row]))
 
     def look(self, room: Room) -> bool:
         """Measure the latest frame; false if too little of the body is in it."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from har_ros.errors import HarError
-from har_ros.tracking.levelling import LevellingSettings
+from har_ros.tracking import LevellingSettings
 
 FALL, ON_FLOOR, RECOVERED, INACTIVE, SENSOR_LOST = ALERT_KINDS = (
     "fall",
@@ -84,6 +84,7 @@ class SafetySettings:
     inactive_after_s: float = 1800.0
     rest_zones: tuple[RestZone, ...] = ()
     levelling: LevellingSettings = field(default_factory=LevellingSettings)
+    sensor_lost_after_s: float = 3.0
 
     def __post_init__(self) -> None:
         for name in ("on_floor_after_s", "inactive_after_s"):

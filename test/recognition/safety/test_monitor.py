@@ -1,3 +1,4 @@
+import gc
 import json
 import math
 import tracemalloc
@@ -17,7 +18,7 @@ from har_ros.recordings.datasets import load_dataset
 from har_ros.sensors.moving_base import Viewpoint, seen_from
 from har_ros.sensors.simulated import Person, simulate
 from har_ros.skeleton import NS_PER_S, Bodies, Frame, to_ns
-from har_ros.tracking.levelling import LevellingSettings
+from har_ros.tracking import LevellingSettings
 
 SOON = {"on_floor_after_s": 5}
 
@@ -251,9 +252,10 @@ def test_memory_is_flat_as_people_come_and_go():
     tracemalloc.start()
     for _ in range(3):
         feed(monitor, (next(frames) for _ in range(1600)))
+        gc.collect()  # which also empties Python's lists of freed objects
         sizes.append(tracemalloc.get_traced_memory()[0])
     tracemalloc.stop()
-    assert sizes[2] - sizes[1] < 20_000
+    assert sizes[2] - sizes[1] < 5_000
 
 
 @pytest.mark.filterwarnings("error")
