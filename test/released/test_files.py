@@ -12,7 +12,7 @@ from recorded import assert_same_frames, read
 
 from har_ros.cli.main import main
 from har_ros.models import load_model
-from har_ros.nodes.taught import TaughtModels
+from har_ros.nodes.taught import TaughtModelStore
 from har_ros.recognition.safety import AlertStore
 from har_ros.recordings import load_motions
 from har_ros.sensors import State, Status
@@ -64,7 +64,7 @@ def test_a_file_of_labels_gives_its_spans_and_subject():
 
 
 def test_a_classifier_finds_what_it_was_taught():
-    lesson = TaughtModels(FILES, "fusion").latest()
+    lesson = TaughtModelStore(FILES, "fusion").latest()
     assert lesson.labels == ("sit_down",)
     assert set(load_model(lesson.model).labels) == {"drink", "pick_up", "wave", "sit_down"}
 
