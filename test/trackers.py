@@ -1,6 +1,8 @@
 """Frames turned back into what a Kinect v2 or the Azure Kinect driver would give, for tests."""
 
 import socket
+from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
@@ -53,6 +55,15 @@ def azure_markers(frame, new_marker):
             q.w, q.x, q.y, q.z = quaternions[row, joint].tolist()
             markers.append(marker)
     return markers
+
+
+def within_view(frames, half_view_rad):
+    """The frames without the people who are further than this to the left or right."""
+    for frame in frames:
+        middles = np.nansum(frame.bodies.positions, axis=1)
+        seen = np.abs(np.arctan2(middles[:, 1], middles[:, 0])) <= half_view_rad
+        kept = {n: tuple(compress(getattr(frame, n), seen)) for n in ("ids", "labels", "subjects")}
+        yield replace(frame, bodies=frame.bodies[seen], **kept)
 
 
 def free_port():

@@ -21,7 +21,8 @@ from har_ros.recordings.labels import find_side_file, is_side_file
 from har_ros.recordings.notices import warn_once
 from har_ros.recordings.options import ReadOptions
 from har_ros.recordings.recording import Recording
-from har_ros.recordings.rosbag import METADATA_NAME, is_rosbag_file, opens_as_rosbag, read_rosbag
+from har_ros.recordings.rosbag import is_rosbag_file, opens_as_rosbag, read_rosbag
+from har_ros.recordings.rosbag.reader import METADATA_NAME
 from har_ros.recordings.tables import has_recording_header, read_csv
 from har_ros.skeleton import Motion
 
@@ -161,21 +162,16 @@ def _one_file(file: File, options: ReadOptions) -> Recording:
     ):
         return _rosbag(file, [file], options)
     side_file = options.labels or find_side_file(file)
-    if dataset:
-        return Recording(
-            str(file), dataset.title, lambda _: dataset.frames(file), options, side_file
-        )
-    return Recording(str(file), "CSV", partial(read_csv, file, options), options, side_file)
+    read = (lambda _: dataset.frames(file)) if dataset else partial(read_csv, file, options)
+    return Recording(str(file), dataset.title if dataset else "CSV", read, options, side_file)
 
 
 def _rosbag(whole: File, parts: list[File], options: ReadOptions) -> Recording:
-    name = str(whole).rstrip("/")
+    name, topic = str(whole).rstrip("/"), options.topic
     side_file = options.labels or find_side_file(whole)
     if side_file is None and _is_part_of_rosbag(parts[0]):
         side_file = find_side_file(parent(parts[0]))
-    return Recording(
-        name, "bag", lambda _: read_rosbag(name, parts, options.topic), options, side_file
-    )
+    return Recording(name, "bag", lambda _: read_rosbag(name, parts, topic), options, side_file)
 
 
 def _dataset_of(file: File) -> Dataset | None:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 
 from har_ros.recordings.folders import File
-from har_ros.recordings.labels import read_side_file, with_side_labels
+from har_ros.recordings.labels import with_side_labels
 from har_ros.recordings.notices import warn_once
 from har_ros.recordings.options import NS_PER_TIME_UNIT, ReadOptions
 from har_ros.skeleton import Frame, Motion, StampGuard, Step, split_by_person
@@ -56,8 +56,7 @@ class Recording:
             return frames
         # --time-units describes CSV files, and may be meant for another of the same command.
         unit_ns = NS_PER_TIME_UNIT[self.options.time_units if self.kind == "CSV" else "s"]
-        rows = read_side_file(self.side_file, unit_ns, self.person_names)
-        return with_side_labels(frames, rows, str(self.side_file)) if rows else frames
+        return with_side_labels(frames, self.side_file, unit_ns, self.person_names)
 
     def _stretches(self, frames: Iterable[Frame]) -> Iterator[list[Frame]]:
         stretch: list[Frame] = []

@@ -85,20 +85,17 @@ class _Totals:
             self.last_ns = frame.stamp_ns
             self.duration_ns += step_ns
             self.steps += step_ns > 0
-            self._add_frame(frame)
+            self.frames += 1
+            self.empty_frames += not frame.ids
+            self.has_floor |= frame.floor is not None
+            self.has_pose |= frame.sensor_pose is not None
+            self.has_orientations = self.has_orientations or bool(frame.bodies.measured.any())
+            self.joints |= ~np.isnan(frame.bodies.positions[..., 0]).all(0)
+            self.layouts.add(frame.layout)
+            self.subjects.update(frame.subjects)
             ids |= dict.fromkeys(frame.ids)
             for person, label in zip(frame.ids, frame.labels, strict=False):
                 self.label_counts[label] += doing.get(person) != label
                 self.label_ns[label] += step_ns
                 doing[person] = label
         return list(ids)
-
-    def _add_frame(self, frame: Frame) -> None:
-        self.frames += 1
-        self.empty_frames += not frame.ids
-        self.has_floor |= frame.floor is not None
-        self.has_pose |= frame.sensor_pose is not None
-        self.has_orientations = self.has_orientations or bool(frame.bodies.measured.any())
-        self.joints |= ~np.isnan(frame.bodies.positions[..., 0]).all(0)
-        self.layouts.add(frame.layout)
-        self.subjects.update(frame.subjects)

@@ -5,7 +5,8 @@ from os import PathLike
 from pathlib import Path
 
 from har_ros.errors import RecordingError
-from har_ros.recordings.rosbag import ROSBAG_SUFFIXES, write_rosbag
+from har_ros.recordings.rosbag import write_rosbag
+from har_ros.recordings.rosbag.reader import ROSBAG_SUFFIXES
 from har_ros.recordings.tables import write_csv
 from har_ros.skeleton import Frame
 
@@ -33,9 +34,8 @@ def write_recording(
     names = {} if person_names is None else person_names
     if suffix == ".csv":
         write_csv(frames, path, names, overwrite=overwrite)
-    elif suffix in ROSBAG_SUFFIXES:
-        write_rosbag(frames, path, names, sqlite=suffix == ".db3", overwrite=overwrite)
-    elif suffix == ".bag" or not suffix[1:].isalpha():
+    elif suffix in (*ROSBAG_SUFFIXES, ".bag") or not suffix[1:].isalpha():
+        sqlite = suffix == ".db3" or (sqlite and suffix != ".mcap")
         write_rosbag(frames, path, names, sqlite=sqlite, overwrite=overwrite)
     else:
         raise RecordingError(

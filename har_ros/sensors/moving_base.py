@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from itertools import compress
 
 import numpy as np
 
@@ -50,7 +49,6 @@ def seen_from(
     *,
     with_pose: bool = True,
     with_floor: bool = True,
-    half_view_rad: float = math.pi,
 ) -> Iterator[Frame]:
     """The frames from other viewpoints.
 
@@ -60,7 +58,6 @@ def seen_from(
             its origin on the floor below the recording's sensor (at that sensor, if no floor
             is known).
         with_floor: Keep the floor plane of frames that have one.
-        half_view_rad: People further than this to the left or right are not seen.
 
     >>> (frame,) = seen_from([Frame(0, floor=(0, 0, 1, 1.2))], Viewpoint(x_m=0.5))
     >>> frame.sensor_pose.position
@@ -84,15 +81,4 @@ def seen_from(
             height_m = view.z_m + (frame.floor[3] if frame.floor else 0.0)
             x, y, z, w = turn.tolist()
             pose = SensorPose(FIXED_FRAME, (view.x_m, view.y_m, height_m), (x, y, z, w))
-
-        middles = np.nansum(bodies.positions, axis=1)
-        seen = np.abs(np.arctan2(middles[:, 1], middles[:, 0])) <= half_view_rad
-        yield replace(
-            frame,
-            ids=tuple(compress(frame.ids, seen)),
-            bodies=bodies[seen],
-            floor=floor,
-            sensor_pose=pose,
-            labels=tuple(compress(frame.labels, seen)),
-            subjects=tuple(compress(frame.subjects, seen)),
-        )
+        yield replace(frame, bodies=bodies, floor=floor, sensor_pose=pose)

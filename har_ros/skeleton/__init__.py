@@ -1,7 +1,4 @@
-"""The one body convention, and the records that carry it.
-
-Sources also use the modules `layouts`, `messages` and `azure_markers`, which convert to it.
-"""
+"""The one body convention, and the records that carry it."""
 
 from har_ros.skeleton.arrays import Booleans, Floats, Integers
 from har_ros.skeleton.bodies import NO_BODIES, Bodies

@@ -13,7 +13,7 @@ from har_ros.skeleton.joints import CORE_COUNT, JOINT_COUNT, MIRRORED_JOINTS
 from har_ros.skeleton.orientations import complete_orientations
 
 #: A coordinate beyond this is a fault in the data, and would overflow float32 arithmetic.
-_FARTHEST_M = 1e7
+FARTHEST_M = 1e7
 _MIRROR_POSITION = np.array([1, -1, 1], np.float32)
 _MIRROR_QUATERNION = np.array([-1, 1, -1, 1], np.float32)
 
@@ -53,12 +53,12 @@ class Bodies:
         >>> bodies.present.tolist(), bodies.confidence[0, :2].tolist()
         ([True, False], [1.0, 0.0])
         """
-        sound = (np.abs(positions) < _FARTHEST_M).all(-1) & (positions != 0).any(-1)
+        sound = (np.abs(positions) < FARTHEST_M).all(-1) & (positions != 0).any(-1)
         positions = np.where(sound[..., None], positions, np.nan).astype(np.float32)
         if orientations is None:
             known = np.full((*sound.shape, 4), np.nan)
         else:
-            bounded = np.abs(orientations) < _FARTHEST_M
+            bounded = np.abs(orientations) < FARTHEST_M
             known = quat.unit(np.where(bounded, orientations, np.nan).astype(np.float64))
         measured = ~np.isnan(known[..., 3])
         complete = known if measured.all() else complete_orientations(positions, known)

@@ -8,22 +8,14 @@ from typing import Any
 import numpy as np
 
 from har_ros.errors import RecordingError
-from har_ros.skeleton import (
-    CORE_COUNT,
-    JOINT_COUNT,
-    MAX_BODIES,
-    NO_BODIES,
-    NS_PER_S,
-    Bodies,
-    Frame,
-    SensorPose,
-)
+from har_ros.skeleton.bodies import FARTHEST_M, NO_BODIES, Bodies
+from har_ros.skeleton.frame import MAX_BODIES, NS_PER_S, Frame, SensorPose
+from har_ros.skeleton.joints import CORE_COUNT, JOINT_COUNT
 
 SKELETON_TYPE = "har_ros/msg/SkeletonFrame"
 
 #: Lengths this near to one are left as they are, so that a round trip changes no bit.
 _UNIT_TOLERANCE = 1e-5
-_FARTHEST_M = 1e7
 _USUAL = Frame(0)
 
 
@@ -138,14 +130,14 @@ def checked_floor(plane: Sequence[float]) -> tuple[float, float, float, float] |
     length = _length(plane[:3])
     a, b, c, d = map(float, plane)
     d /= length
-    return (a / length, b / length, c / length, d) if abs(d) < _FARTHEST_M else None
+    return (a / length, b / length, c / length, d) if abs(d) < FARTHEST_M else None
 
 
 def checked_pose(fixed_frame: str, values: Sequence[float], stale: bool) -> SensorPose | None:
     """A pose from x, y, z and an xyzw quaternion, or None if those make none."""
     x, y, z = values[:3]
     length = _length(values[3:])
-    if math.isnan(length) or not math.hypot(x, y, z) < _FARTHEST_M:
+    if math.isnan(length) or not math.hypot(x, y, z) < FARTHEST_M:
         return None
     qx, qy, qz, qw = (value / length for value in values[3:])
     return SensorPose(fixed_frame, (x, y, z), (qx, qy, qz, qw), stale)
@@ -176,7 +168,7 @@ def _as_given(positions: Any, orientations: Any, measured: Any, confidence: Any)
     if orientations is None or measured is None or confidence is None or not len(positions):
         return None
     sizes = np.einsum("njk,njk->nj", positions, positions)
-    sound = (sizes > 0) & (sizes < _FARTHEST_M**2)
+    sound = (sizes > 0) & (sizes < FARTHEST_M**2)
     lengths = np.einsum("njk,njk->nj", orientations, orientations)
     is_unit = (np.abs(lengths - 1) < _UNIT_TOLERANCE) & (orientations[..., 3] >= 0)
     # This runs for every frame, and on arrays this small NumPy's `all` and `any` are slow.

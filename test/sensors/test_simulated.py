@@ -3,6 +3,7 @@ from itertools import groupby, islice, pairwise
 import numpy as np
 import pytest
 from looping import endless
+from trackers import within_view
 
 from har_ros.sensors.moving_base import Viewpoint, driving, panning, seen_from
 from har_ros.sensors.simulated import Person, demo_scene, simulate
@@ -68,5 +69,5 @@ def test_a_sensor_that_looks_down_sees_people_higher_and_one_that_turns_away_los
     down, _ = seen_from(frames, Viewpoint(pitch_rad=0.3), with_pose=False, with_floor=False)
     assert (down.bodies.positions[..., 2] > frames[0].bodies.positions[..., 2]).all()
     assert (down.floor, down.sensor_pose) == (None, None)
-    away, _ = seen_from(frames, Viewpoint(yaw_rad=1.0), half_view_rad=0.6)
+    away, _ = within_view(seen_from(frames, Viewpoint(yaw_rad=1.0)), 0.6)
     assert (away.ids, away.labels, len(away.bodies)) == ((), (), 0)

@@ -54,8 +54,7 @@ def find_side_file(recording: File) -> File | None:
     return next((place for place in places if place.exists()), None)
 
 
-def read_side_file(file: File, unit_ns: int, person_names: dict[int, str]) -> list[LabelRow]:
-    """The rows of a side file. People named by text are added to `person_names`."""
+def _read_rows(file: File, unit_ns: int, person_names: dict[int, str]) -> list[LabelRow]:
     table = CsvFile(file, lambda keys: set(_COLUMNS[:3]) <= set(keys))
     if not table.header:
         raise RecordingError(f"{file} is not a file of labels: it needs the header start,end,label")
@@ -78,8 +77,13 @@ def read_side_file(file: File, unit_ns: int, person_names: dict[int, str]) -> li
     return rows
 
 
-def with_side_labels(frames: Iterable[Frame], rows: list[LabelRow], name: str) -> Iterator[Frame]:
-    """The frames with the rows' labels in place of their own. Of two rows, the later start wins."""
+def with_side_labels(
+    frames: Iterable[Frame], file: File, unit_ns: int, person_names: dict[int, str]
+) -> Iterator[Frame]:
+    """The frames with a side file's labels. People named by text are added to `person_names`."""
+    if not (rows := _read_rows(file, unit_ns, person_names)):
+        yield from frames
+        return
     rows_of: dict[int | None, list[LabelRow]] = {}
     for row in rows:
         rows_of.setdefault(row.part, []).append(row)
@@ -100,7 +104,7 @@ def with_side_labels(frames: Iterable[Frame], rows: list[LabelRow], name: str) -
             current.append(waiting.pop())
         current = [row for row in current if row.end_ns >= now_ns]
         labels, subjects = [""] * len(frame.ids), list(frame.subjects or [""] * len(frame.ids))
-        for row in current:
+        for row in current:  # of two rows, the later start wins
             for body, person in enumerate(frame.ids):
                 if row.person in (None, person):
                     has_matched = True
@@ -109,7 +113,7 @@ def with_side_labels(frames: Iterable[Frame], rows: list[LabelRow], name: str) -
         yield replace(frame, labels=tuple(labels), subjects=tuple(subjects))
     if not has_matched:
         raise RecordingError(
-            f"no row of {name} meets anyone in the recording; check its times and its person "
+            f"no row of {file} meets anyone in the recording; check its times and its person "
             "column against what `har info` shows"
         )
 

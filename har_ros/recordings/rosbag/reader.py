@@ -1,11 +1,10 @@
-"""Frames from a rosbag2 bag: only its skeletons, never the labels or alerts of an earlier run."""
-
-from __future__ import annotations
+"""Frames from a rosbag: only its skeletons, never the labels or alerts of an earlier run."""
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import islice
+from contextlib import suppress
+from itertools import chain, islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from har_ros.errors import RecordingError
 from har_ros.recordings.folders import File, parent, suffix
@@ -15,9 +14,6 @@ from har_ros.skeleton import Frame
 from har_ros.skeleton.azure_markers import MARKER_ARRAY_TYPE, AzureMarkers
 from har_ros.skeleton.messages import SKELETON_TYPE, SkeletonMessages
 
-if TYPE_CHECKING:
-    from har_ros.recordings.rosbag.storage import Storage
-
 #: For one file of a bag.
 MAX_ROSBAG_BYTES = 256 * 2**30
 #: For a message of the topic that is read. A hundred bodies take a fifteenth of it.
@@ -25,13 +21,13 @@ MAX_MESSAGE_BYTES = 2**20
 ROSBAG_SUFFIXES = (".mcap", ".db3")
 METADATA_NAME = "metadata.yaml"
 
-#: By the end of its name, why a file that is neither MCAP nor SQLite on disk cannot be read.
+#: By its extension, why a file that opens as neither MCAP nor SQLite cannot be read.
 _REFUSALS = {
     ".zstd": "is compressed; unpack it with `zstd -d --rm`",
     ".bag": "is a ROS 1 bag, or none at all; convert it with `rosbags-convert`",
 }
 _AZURE_TOPIC = "body_tracking_data"
-_MESSAGES_TO_TRY = 1000
+_MOST_TRIES = 1000
 
 
 def is_rosbag_file(file: File) -> bool:
@@ -48,45 +44,50 @@ def opens_as_rosbag(file: File) -> bool:
 
 
 def read_rosbag(name: str, files: Sequence[File], topic: str | None) -> Iterator[Frame]:
-    """The frames of a bag's files. Like the nodes, this skips a message that makes no frame."""
+    """The frames of a rosbag's files. Like the nodes, this skips a message that makes no frame."""
     from har_ros.recordings.rosbag.storage import FAULTS
 
     try:
-        storages = [_open_storage(file) for file in files]
-        types = {topic: kind for storage in storages for topic, kind in storage.topics().items()}
-        topic = _choose_topic(name, types, topic, storages)
-        yield from _frames(name, storages, topic, types[topic])
+        rosbag = _Rosbag(name, files)
+        yield from _frames(rosbag, _choose_topic(rosbag, topic))
     except FAULTS as error:
         raise RecordingError(f"{name} is damaged and cannot be read as a bag: {error}") from error
-    if not all(storage.is_whole for storage in storages):
+    if not rosbag.is_whole:
         warn_once(f"{name} was not closed, or is cut short; it was read as far as it goes")
 
 
-def _open_storage(file: File) -> Storage:
-    from har_ros.recordings.rosbag.storage import open_storage
+class _Rosbag:
+    """Several files read as one. `types` holds the type of each topic that has messages."""
 
-    if isinstance(file, Path) and file.stat().st_size > MAX_ROSBAG_BYTES:
-        raise RecordingError(
-            f"{file} is over the limit of {MAX_ROSBAG_BYTES >> 30} GiB; cut out the skeleton topic "
-            "with `ros2 bag convert`"
-        )
-    storage = open_storage(file)
-    if storage is None:
-        if suffix(file) == ".db3" and not isinstance(file, Path):
-            raise RecordingError(f"{file} is an SQLite bag inside a zip; unpack it first")
-        reason = "is empty, damaged or not a bag: it opens as neither MCAP nor SQLite"
-        raise RecordingError(f"{file} {_REFUSALS.get(suffix(file), reason)}")
-    # Metadata is written last, so this file was whole once.
-    if not storage.is_whole and (parent(file) / METADATA_NAME).exists():
-        raise RecordingError(
-            f"{file} is cut short; copy it again, or remove metadata.yaml to read what is left"
-        )
-    return storage
+    def __init__(self, name: str, files: Sequence[File]) -> None:
+        from har_ros.recordings.rosbag.storage import open_storage
+
+        self.name, self._storages = name, []
+        for file in files:
+            if isinstance(file, Path) and file.stat().st_size > MAX_ROSBAG_BYTES:
+                raise RecordingError(
+                    f"{file} is over the limit of {MAX_ROSBAG_BYTES >> 30} GiB; cut out the "
+                    "skeleton topic with `ros2 bag convert`"
+                )
+            if not (storage := open_storage(file)):
+                if suffix(file) == ".db3" and not isinstance(file, Path):
+                    raise RecordingError(f"{file} is an SQLite bag inside a zip; unpack it first")
+                reason = "is empty, damaged or not a bag: it opens as neither MCAP nor SQLite"
+                raise RecordingError(f"{file} {_REFUSALS.get(suffix(file), reason)}")
+            # Metadata is written last, so this file was whole once.
+            if not storage.is_whole and (parent(file) / METADATA_NAME).exists():
+                advice = "copy it again, or remove metadata.yaml to read what is left"
+                raise RecordingError(f"{file} is cut short; {advice}")
+            self._storages.append(storage)
+        self.is_whole = all(storage.is_whole for storage in self._storages)
+        self.types = dict(item for storage in self._storages for item in storage.topics().items())
+
+    def messages(self, topic: str) -> Iterator[tuple[int, bytes]]:
+        return chain.from_iterable(storage.messages(topic) for storage in self._storages)
 
 
-def _choose_topic(
-    name: str, types: dict[str, str], asked: str | None, storages: list[Storage]
-) -> str:
+def _choose_topic(rosbag: _Rosbag, asked: str | None) -> str:
+    name, types = rosbag.name, rosbag.types
     skeletons = [topic for topic, kind in types.items() if kind == SKELETON_TYPE]
     markers = [topic for topic, kind in types.items() if kind == MARKER_ARRAY_TYPE]
     if asked is not None:
@@ -95,7 +96,7 @@ def _choose_topic(
         found = (
             skeletons
             or [topic for topic in markers if topic.endswith(_AZURE_TOPIC)]
-            or [topic for topic in markers if _has_azure_bodies(storages, topic)]
+            or [topic for topic in markers if _has_azure_bodies(rosbag, topic)]
             # Reading it gives the reason why it holds no bodies.
             or markers[: len(markers) == 1]
         )
@@ -111,21 +112,19 @@ def _choose_topic(
     )
 
 
-def _has_azure_bodies(storages: list[Storage], topic: str) -> bool:
+def _has_azure_bodies(rosbag: _Rosbag, topic: str) -> bool:
     convert = _converter(MARKER_ARRAY_TYPE)
-    try:
-        messages = islice(_messages(storages, topic), _MESSAGES_TO_TRY)
-        return any(convert(data, arrival_ns).ids for arrival_ns, data in messages)
-    except RecordingError:
-        return False
+    with suppress(RecordingError):
+        return any(convert(*message).ids for message in islice(rosbag.messages(topic), _MOST_TRIES))
+    return False
 
 
-def _frames(name: str, storages: list[Storage], topic: str, kind: str) -> Iterator[Frame]:
-    convert = _converter(kind)
+def _frames(rosbag: _Rosbag, topic: str) -> Iterator[Frame]:
+    name, convert = rosbag.name, _converter(rosbag.types[topic])
     refused, reason, has_people = 0, "", False
-    for arrival_ns, data in _messages(storages, topic):
+    for arrival_ns, data in rosbag.messages(topic):
         try:
-            frame = convert(data, arrival_ns)
+            frame = convert(arrival_ns, data)
         except RecordingError as error:
             refused, reason = refused + 1, reason or str(error)
             continue
@@ -137,18 +136,13 @@ def _frames(name: str, storages: list[Storage], topic: str, kind: str) -> Iterat
         warn_once(f"{name}: skipped {refused} messages, the first because {reason}")
 
 
-def _messages(storages: list[Storage], topic: str) -> Iterator[tuple[int, bytes]]:
-    for storage in storages:
-        yield from storage.messages(topic)
-
-
-def _converter(kind: str) -> Callable[[bytes, int], Frame]:
+def _converter(kind: str) -> Callable[[int, bytes], Frame]:
     from rosbags.serde import SerdeError
     from zstandard import FRAME_HEADER
 
     store, skeletons, markers = typestore(), SkeletonMessages(), AzureMarkers()
 
-    def convert(data: bytes, arrival_ns: int) -> Frame:
+    def convert(arrival_ns: int, data: bytes) -> Frame:
         if len(data) > MAX_MESSAGE_BYTES:
             raise RecordingError(f"a message is over the limit of {MAX_MESSAGE_BYTES >> 20} MiB")
         if data.startswith(FRAME_HEADER):

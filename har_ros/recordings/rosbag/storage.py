@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from contextlib import closing, suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Protocol, cast
+from typing import Any, cast
 
 import lz4.frame
 import zstandard
@@ -26,32 +26,13 @@ from har_ros.recordings.folders import ZIP_FAULTS, File, open_bytes
 
 #: A chunk, or one message of any topic: a 4K camera image fits.
 MAX_RECORD_BYTES = 64 * 2**20
+_TOO_LARGE = f"over the limit of {MAX_RECORD_BYTES >> 20} MiB"
+_DECODING_FAULTS = (struct.error, zstandard.ZstdError, LookupError, OverflowError, ValueError)
 #: What reading a damaged file can raise.
-FAULTS = (
-    McapError,
-    sqlite3.Error,
-    struct.error,
-    zstandard.ZstdError,
-    LookupError,
-    OverflowError,
-    ValueError,
-    *ZIP_FAULTS,
-)
+FAULTS = (McapError, sqlite3.Error, *_DECODING_FAULTS, *ZIP_FAULTS)
 
 
-class Storage(Protocol):
-    """One file of a rosbag. It is whole if its writer closed it."""
-
-    is_whole: bool
-
-    def topics(self) -> dict[str, str]:
-        """The type of each topic that has messages."""
-
-    def messages(self, topic: str) -> Iterator[tuple[int, bytes]]:
-        """The time of arrival and the bytes of each message, in the order of writing."""
-
-
-def open_storage(file: File) -> Storage | None:
+def open_storage(file: File) -> "McapFile | SqliteFile | None":
     """The file as MCAP or SQLite, whatever its name; None if it is neither."""
     with suppress(InvalidMagic, EndOfFile):
         return McapFile(file)
@@ -70,17 +51,17 @@ class McapFile:
     """An MCAP file, which may end anywhere."""
 
     def __init__(self, file: File) -> None:
-        self._file = file
+        self._file, self._summary = file, Summary()
         with open_bytes(file) as raw, _ExactReader(cast(Any, raw)) as stream:
             reader = SeekingReader(stream)
             stream.seek(-len(MCAP0_MAGIC), io.SEEK_END)
             self.is_whole = stream.tell() > 0 and stream.read(len(MCAP0_MAGIC)) == MCAP0_MAGIC
-            self._summary = Summary()
             # Without an index that can be read, the records themselves tell the same.
             with suppress(*FAULTS, OSError):
                 self._summary = (self.is_whole and reader.get_summary()) or self._summary
 
     def topics(self) -> dict[str, str]:
+        """The type of each topic that has messages."""
         summary = self._summary
         counts = summary.statistics.channel_message_counts if summary.statistics else {}
         used = {channel for channel, count in counts.items() if count}
@@ -91,6 +72,7 @@ class McapFile:
         return {channel.topic: types.get(channel.schema_id, "") for channel in channels}
 
     def messages(self, topic: str) -> Iterator[tuple[int, bytes]]:
+        """The time of arrival and the bytes of each message, in the order of writing."""
         for message in self._messages():
             if self._summary.channels[message.channel_id].topic == topic:
                 yield message.log_time, message.data
@@ -133,9 +115,7 @@ class _ExactReader(io.BufferedReader):
             if len(data := io.BufferedReader.read(self, size)) == size:
                 return data
         elif size < 2**63:  # a chunk that is still being filled has the greatest length there is
-            raise ValueError(
-                f"a record is broken or over the limit of {MAX_RECORD_BYTES >> 20} MiB"
-            )
+            raise ValueError(f"a record is broken or {_TOO_LARGE}")
         raise EndOfFile
 
 
@@ -143,7 +123,7 @@ def _unpack(chunk: Chunk) -> list[McapRecord]:
     """mcap would unpack past the size that the chunk states."""
     size, data = chunk.uncompressed_size, chunk.data
     if size > MAX_RECORD_BYTES:
-        raise ValueError(f"a chunk is over the limit of {MAX_RECORD_BYTES >> 20} MiB")
+        raise ValueError(f"a chunk is {_TOO_LARGE}")
     if chunk.compression == "zstd":
         data = zstandard.ZstdDecompressor().stream_reader(data).read(size)
     elif chunk.compression == "lz4":
@@ -154,7 +134,7 @@ def _unpack(chunk: Chunk) -> list[McapRecord]:
 
 
 class SqliteFile:
-    """A `.db3` file, opened read-only."""
+    """A `.db3` file, opened read-only and read as an `McapFile` is."""
 
     is_whole = True
 
@@ -177,7 +157,7 @@ class SqliteFile:
         )
         for arrival_ns, data in self._rows(query, MAX_RECORD_BYTES, topic):
             if not isinstance(data, bytes) or not isinstance(arrival_ns, int):
-                raise ValueError(f"a message is broken or over {MAX_RECORD_BYTES >> 20} MiB")
+                raise ValueError(f"a message is broken or {_TOO_LARGE}")
             yield arrival_ns, data
 
     def _rows(self, query: str, *values: object) -> Iterator[tuple]:

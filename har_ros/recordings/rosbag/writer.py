@@ -1,19 +1,17 @@
 """Writing standard rosbag2: whole recordings, and live streams that must survive a crash."""
 
-from __future__ import annotations
-
 import os
 import shutil
 import sqlite3
 import tempfile
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from typing import Any, Final
 
 from har_ros.errors import RecordingError
 from har_ros.files import atomic_path, check_writable
-from har_ros.recordings.labels import SIDE_FILE_NAME, LabelCollector
+from har_ros.recordings.labels.side_file import SIDE_FILE_NAME, LabelCollector
 from har_ros.recordings.rosbag.reader import (
     MAX_ROSBAG_BYTES,
     METADATA_NAME,
@@ -44,14 +42,13 @@ def write_rosbag(
     _check_replaceable(path, overwrite=overwrite)
     plugin = StoragePlugin.SQLITE3 if sqlite else StoragePlugin.MCAP
     labels = LabelCollector()
+    arrivals = _arrivals(labels.passing(frames))
     with tempfile.TemporaryDirectory(prefix=".", dir=path.parent) as scratch:
         folder = Path(scratch, path.name)
         try:
             with Writer(folder, version=_ROSBAG_VERSION, storage_plugin=plugin) as writer:
                 topic = writer.add_connection(DEFAULT_TOPIC, SKELETON_TYPE, typestore=typestore())
-                for sequence, (arrival_ns, frame) in enumerate(
-                    _arrivals(labels.passing(frames)), 1
-                ):
+                for sequence, (arrival_ns, frame) in enumerate(arrivals, 1):
                     writer.write(topic, arrival_ns, serialise(frame, sequence))
         except sqlite3.Error as error:
             raise RecordingError(f"cannot write {path}: {error}") from error
@@ -77,7 +74,7 @@ def _arrivals(frames: Iterable[Frame]) -> Iterable[tuple[int, Frame]]:
         yield last_ns, frame
 
 
-class RosbagRecorder:
+class RosbagRecorder(AbstractContextManager["RosbagRecorder"]):
     """Records serialised `SkeletonFrame` messages into a bag's folder, or into one `.mcap` file.
 
     Each message is handed to the system as it comes, and the disk is synced every second. The
@@ -104,12 +101,8 @@ class RosbagRecorder:
         self._writer = Writer(self._stream, use_chunking=False)
         self._writer.start(profile="ros2")
         schema = self._writer.register_schema(SKELETON_TYPE, "ros2msg", definition.encode())
-        self._channel = self._writer.register_channel(
-            topic, "cdr", schema, {"offered_qos_profiles": ""}
-        )
-
-    def __enter__(self) -> RosbagRecorder:
-        return self
+        metadata = {"offered_qos_profiles": ""}
+        self._channel = self._writer.register_channel(topic, "cdr", schema, metadata)
 
     def __exit__(self, *_: object) -> None:
         self.close()
@@ -120,9 +113,8 @@ class RosbagRecorder:
         try:
             if self._stream.tell() + 2 * len(data) + 2**20 > MAX_ROSBAG_BYTES:
                 raise OSError(f"a bag's file may have at most {MAX_ROSBAG_BYTES >> 30} GiB")
-            self._writer.add_message(
-                self._channel, arrival_ns, data, arrival_ns, self.count % 2**32
-            )
+            sequence = self.count % 2**32
+            self._writer.add_message(self._channel, arrival_ns, data, arrival_ns, sequence)
             self._stream.flush()
             if arrival_ns - self._synced_ns >= NS_PER_S:
                 os.fsync(self._stream.fileno())

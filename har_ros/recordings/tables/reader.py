@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import chain
+from itertools import chain, groupby, islice
 from operator import itemgetter
 from typing import Any, NamedTuple
 
@@ -35,8 +35,6 @@ class _Row(NamedTuple):
 
 
 class _FrameRows(NamedTuple):
-    """The rows that share a time."""
-
     stamp_ns: int
     rows: list[_Row]
 
@@ -82,21 +80,14 @@ class _CsvReader:
     def _frame_rows(self) -> Iterator[_FrameRows]:
         table, time_column = self._table, self._columns["time"]
         unit_ns = NS_PER_TIME_UNIT[self._options.time_units]
-        group = None
-        for cells in table:
-            try:
-                stamp_ns = parse_time(cells[time_column], unit_ns)
-            except ValueError as error:
-                raise table.error(str(error)) from error
-            if group is None or stamp_ns != group.stamp_ns:
-                if group is not None:
-                    yield group
-                group = _FrameRows(stamp_ns, [])
-            elif len(group.rows) > _BLOCK_ROWS:
-                raise table.error(f"over {_BLOCK_ROWS} rows have the same time")
-            group.rows.append(_Row(table.line, cells))
-        if group is not None:
-            yield group
+        try:
+            for stamp_ns, run in groupby(table, lambda row: parse_time(row[time_column], unit_ns)):
+                rows = [_Row(table.line, cells) for cells in islice(run, _BLOCK_ROWS + 1)]
+                if len(rows) > _BLOCK_ROWS:
+                    raise table.error(f"over {_BLOCK_ROWS} rows have the same time")
+                yield _FrameRows(stamp_ns, rows)
+        except ValueError as error:
+            raise table.error(str(error)) from error
 
     def _frames_of(self, block: list[_FrameRows], *, is_last: bool) -> list[Frame]:
         rows = [row for group in block for row in group.rows]
@@ -128,9 +119,8 @@ class _CsvReader:
         try:
             scene = self._scene(self._cells_of_scene(first.cells))
         except ValueError as error:
-            raise self._table.error(
-                f"the floor or the sensor's pose: {error}", first.line
-            ) from error
+            problem = f"the floor or the sensor's pose: {error}"
+            raise self._table.error(problem, first.line) from error
         if not people:
             return Frame(group.stamp_ns, **scene)
         if len(people) > MAX_BODIES:
@@ -150,10 +140,8 @@ class _CsvReader:
         # Quaternions in other axes are a tracker's own, whose rest poses the file does not tell.
         is_ours = not options.swap_sides and (self._to_ros == np.eye(3)).all()
         has_any = not self._columns.keys().isdisjoint(names.ORIENTATION_COLUMNS)
-        orientations = (
-            self._numbers(rows, names.ORIENTATION_COLUMNS) if is_ours and has_any else None
-        )
-        return Bodies.from_raw(positions, orientations, np.nan_to_num(confidence, nan=1.0))
+        turns = self._numbers(rows, names.ORIENTATION_COLUMNS) if is_ours and has_any else None
+        return Bodies.from_raw(positions, turns, np.nan_to_num(confidence, nan=1.0))
 
     def _numbers(self, rows: list[_Row], wanted: Sequence[str]) -> Floats:
         """`(rows, joints, values)`, NaN for an empty cell or an absent column."""

@@ -7,7 +7,7 @@ repeats the last frame for ever.
 import ctypes
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -97,11 +97,9 @@ class BodyReader:
 
     def close(self) -> None:
         sensor, self._sensor, self._reader = self._sensor, None, None
-        try:
+        with suppress(self._sdk.COMError):  # a sensor that has failed cannot be closed any further
             if sensor:
                 sensor.Close()
-        except self._sdk.COMError:
-            pass  # a sensor that has failed cannot be closed any further
         del sensor
         self._sdk.comtypes.CoUninitialize()
 

@@ -44,7 +44,7 @@ class Kinect2Source:
             load_library()
         self._open_reader, self._local_clock = open_reader, LocalClock(now_ns)
         self._reader: BodyReader | None = None
-        self._remote_clock, self._device_ns = RemoteClock(), -1
+        self._device_clock, self._device_ns = RemoteClock(), -1
         self._state, self._detail, self._last_error = State.STARTING, "", ""
         self._counters = dict.fromkeys(("reconnects", "read_errors", "repeated_frames"), 0)
         self._ever_seen = self._available = self._reader_has_given = False
@@ -90,7 +90,7 @@ class Kinect2Source:
         self._counters["reconnects"] += self._failures > 0
         self.close()
         self._reader = self._open_reader()
-        self._remote_clock, self._reader_has_given = RemoteClock(), False
+        self._device_clock, self._reader_has_given = RemoteClock(), False
         self._reopen_at_s = now_s + _PATIENCE_S * 2 ** min(self._failures, 2)
 
     def _fail(self, cause: str) -> None:
@@ -117,15 +117,13 @@ class Kinect2Source:
     def _frame(self, body_frame: BodyFrame, now_s: float) -> Frame | None:
         step_ns = body_frame.device_ns - self._device_ns
         if not 0 < step_ns < MAX_STEP_NS or now_s - self._quiet_since_s > _SILENCE_S:
-            self._remote_clock = (
-                RemoteClock()
-            )  # the device's clock may have restarted or stood still
-        self._remote_clock.observe(time.perf_counter_ns(), body_frame.device_ns)
+            self._device_clock = RemoteClock()  # it may have restarted or stood still
+        self._device_clock.observe(time.perf_counter_ns(), body_frame.device_ns)
         self._device_ns, self._failures = body_frame.device_ns, 0
         self._ever_seen = self._available = self._reader_has_given = True
         self._quiet_since_s, self._reopen_at_s = now_s, now_s + _PATIENCE_S
 
-        stamp_ns = self._local_clock.stamp_ns(self._remote_clock.to_steady_ns(body_frame.device_ns))
+        stamp_ns = self._local_clock.stamp_ns(self._device_clock.to_steady_ns(body_frame.device_ns))
         if stamp_ns is None:
             return None
         frame = Frame(stamp_ns, layout=KINECT_V2.name, floor=KINECT_V2.floor(body_frame.floor))

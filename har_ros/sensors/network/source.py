@@ -13,7 +13,7 @@ from zmq.utils.monitor import recv_monitor_message
 
 from har_ros.errors import SensorError
 from har_ros.sensors.network import wire
-from har_ros.sensors.network.keys import ROBOT, load_keys
+from har_ros.sensors.network.keys import ROBOT, Keys, load_keys
 from har_ros.sensors.remote_clock import LocalClock, RemoteClock
 from har_ros.sensors.source import State, Status
 from har_ros.skeleton import Frame, to_ns
@@ -54,7 +54,7 @@ class NetworkSource:
         address: str = "127.0.0.1",
         now_ns: Callable[[], int] = time.time_ns,
     ) -> None:
-        self._keys = load_keys(ROBOT, key_file)
+        keys = load_keys(ROBOT, key_file)
         self._address, self._local_clock = address, LocalClock(now_ns)
         self._counters = dict.fromkeys(_COUNTERS.split(), 0)
         self._sender: bytes | None = None
@@ -67,7 +67,7 @@ class NetworkSource:
         self._context.linger = 0
         self._authenticator = ThreadAuthenticator(self._context)
         try:
-            self._listen(host, port)
+            self._listen(host, port, keys)
         except (zmq.ZMQError, OSError, UnicodeError) as error:
             self.close()
             raise SensorError(
@@ -104,14 +104,13 @@ class NetworkSource:
         self._authenticator.stop()
         self._context.destroy()
 
-    def _listen(self, host: str, port: int) -> None:
+    def _listen(self, host: str, port: int, keys: Keys) -> None:
         # CURVE alone admits any key.
-        peers = self._keys.peers
-        paired = SimpleNamespace(callback=lambda _domain, key: key in peers)
+        paired = SimpleNamespace(callback=lambda _domain, key: key in keys.peers)
         self._authenticator.start()
         self._authenticator.configure_curve_callback(_DOMAIN, paired)
         self._socket = listener = self._context.socket(zmq.ROUTER)
-        listener.curve_server, listener.curve_secretkey = True, self._keys.secret
+        listener.curve_server, listener.curve_secretkey = True, keys.secret
         listener.zap_domain = _DOMAIN.encode()
         listener.maxmsgsize, listener.rcvhwm, listener.sndhwm = CUT_OFF_BYTES, 32, 32
         listener.tcp_keepalive = 1  # frees the connection of a sender that lost its power

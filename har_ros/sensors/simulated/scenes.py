@@ -54,19 +54,14 @@ def simulate(
     >>> len(frames), frames[0].labels, frames[20].labels
     (40, ('',), ('wave',))
     """
-    acted = [
-        _act(person, rate_hz, noise_m, np.random.default_rng([seed, number]))
-        for number, person in enumerate(people)
-    ]
-    bodies = Bodies.from_raw(np.concatenate([positions for positions, _ in acted]))
-    labels = [label for _, own in acted for label in own]
-    ids = [person.id for person, (_, own) in zip(people, acted, strict=True) for _ in own]
-    ticks = np.concatenate(
-        [
-            round(person.start_s * rate_hz) + np.arange(len(own))
-            for person, (_, own) in zip(people, acted, strict=True)
-        ]
-    )
+    positions, labels, ids, ticks = [], [], [], []
+    for number, person in enumerate(people):
+        joints, own_labels = _act(person, rate_hz, noise_m, np.random.default_rng([seed, number]))
+        positions.append(joints)
+        labels += own_labels
+        ids += [person.id] * len(joints)
+        ticks += [round(person.start_s * rate_hz) + row for row in range(len(joints))]
+    bodies = Bodies.from_raw(np.concatenate(positions))
     order = np.argsort(ticks, kind="stable")
     rows_by_tick = np.split(order, np.cumsum(np.bincount(ticks))[:-1])
     return [

@@ -3,6 +3,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from trackers import within_view
 from watching import alerts_of, hidden, kinds, scene, seconds, shifted
 
 from har_ros.recordings import open_recording
@@ -108,7 +109,7 @@ def test_someone_the_robot_turns_away_from_has_not_fallen():
 
 def test_walking_out_of_view():
     frames = scene("walk", place=(2.0, 0.0), heading_rad=math.pi / 2)
-    assert kinds(seen_from(frames, Viewpoint(), half_view_rad=0.6)) == []
+    assert kinds(within_view(seen_from(frames, Viewpoint()), 0.6)) == []
 
 
 @pytest.mark.parametrize("script", [("rest",), ("sit_down",)])

@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from looping import endless
+from trackers import within_view
 from watching import alerts_of, empty_room, feed, hidden, kinds, scene, seconds, shifted
 
 from har_ros.errors import HarError
@@ -76,7 +77,7 @@ class TestOnTheFloor:
         def route(time_s):
             return Viewpoint(yaw_rad=min(max(3 - abs(time_s - 8), 0), 1.5))
 
-        frames = seen_from(scene("fall_backward", ("rest", 9), "get_up"), route, half_view_rad=0.6)
+        frames = within_view(seen_from(scene("fall_backward", ("rest", 9), "get_up"), route), 0.6)
         assert kinds(frames, **SOON) == ["fall", "on_floor", "recovered"]
 
     @pytest.mark.parametrize("carer_id", [1, 2])
