@@ -170,7 +170,8 @@ class Graph(ExitStack):
         DDS announces them in the order in which they were made, so a new client's round trip
         proves it. Every node has this service, and any answer will do.
         """
-        self.call(GetTypeDescription, f"{node}/get_type_description")
+        no_type = "RIHS01_" + 64 * "0"  # well formed, or the node would log an error
+        self.call(GetTypeDescription, f"{node}/get_type_description", type_hash=no_type)
 
     def request(self, service_type, name, **fields):
         """Send a request, and return its future."""
