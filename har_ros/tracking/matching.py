@@ -37,29 +37,32 @@ class Track:
         number: Never given twice by one `Matcher`.
         person: The id that users see.
         sensor_id: The sensor's id for them, since `sensor_id_ns`.
+        interrupted: Not seen since the stamps jumped, which may have begun another recording.
     """
 
     def __init__(
-        self, number: int, person: int, sensor_id: int, stamp_ns: int, position: _Point
+        self, number: int, person: int, sensor_id: int, now_ns: int, position: _Point
     ) -> None:
         self.number, self.person, self.sensor_id = number, person, sensor_id
-        self.sensor_id_ns = self.seen_ns = self._next_sample_ns = stamp_ns
-        self.strays = 0
+        self.sensor_id_ns = self.seen_ns = self._next_sample_ns = now_ns
+        self.strays, self.interrupted = 0, False
         self._position, self._velocity = position, (0.0, 0.0, 0.0)
         self._bodies: deque[Floats] = deque(maxlen=_BUILD_SAMPLES)
 
-    def miss_m(self, stamp_ns: int, position: _Point) -> float:
+    def miss_m(self, now_ns: int, position: _Point) -> float:
         """How far a body is from where this person would be, had they kept going."""
-        coast_s = min((stamp_ns - self.seen_ns) / NS_PER_S, _LONGEST_COAST_S)
+        coast_s = min((now_ns - self.seen_ns) / NS_PER_S, _LONGEST_COAST_S)
         (x, y, z), (vx, vy, vz) = self._position, self._velocity
         return dist((x + vx * coast_s, y + vy * coast_s, z + vz * coast_s), position)
 
-    def cost(self, stamp_ns: int, sensor_id: int, position: _Point) -> float | None:
+    def cost(self, now_ns: int, sensor_id: int, position: _Point) -> float | None:
         """How badly a body fits this track; None if the person cannot have got there."""
         same_id = sensor_id == self.sensor_id
+        if self.interrupted and not same_id:
+            return None
         reach_m, reach_m_s = _SAME_ID_REACH if same_id else _NEW_ID_REACH
-        unseen_s = (stamp_ns - self.seen_ns) / NS_PER_S
-        miss_m = self.miss_m(stamp_ns, position)
+        unseen_s = (now_ns - self.seen_ns) / NS_PER_S
+        miss_m = self.miss_m(now_ns, position)
         if not min(miss_m, dist(self._position, position)) <= reach_m + reach_m_s * unseen_s:
             return None
         return miss_m + (0 if same_id else _ID_WORTH_M)
@@ -67,8 +70,8 @@ class Track:
     def is_unlike(self, sensor_id: int, body: Floats) -> bool:
         return is_someone_else(self._bodies, body, same_sensor_id=sensor_id == self.sensor_id)
 
-    def follow(self, stamp_ns: int, sensor_id: int, position: _Point, body: Floats) -> None:
-        span_s = (stamp_ns - self.seen_ns) / NS_PER_S + _VELOCITY_SMOOTHING_S
+    def follow(self, now_ns: int, sensor_id: int, position: _Point, body: Floats) -> None:
+        span_s = (now_ns - self.seen_ns) / NS_PER_S + _VELOCITY_SMOOTHING_S
         (x, y, z), (x0, y0, z0), (vx, vy, vz) = position, self._position, self._velocity
         self._velocity = (
             (x - x0 + vx * _VELOCITY_SMOOTHING_S) / span_s,
@@ -76,11 +79,12 @@ class Track:
             (z - z0 + vz * _VELOCITY_SMOOTHING_S) / span_s,
         )
         if sensor_id != self.sensor_id:
-            self.sensor_id, self.sensor_id_ns = sensor_id, stamp_ns
-        if stamp_ns >= self._next_sample_ns:
+            self.sensor_id, self.sensor_id_ns = sensor_id, now_ns
+        if now_ns >= self._next_sample_ns:
             self._bodies.append(body)
-            self._next_sample_ns = stamp_ns + _BUILD_STEP_NS
-        self.seen_ns, self._position, self.strays = stamp_ns, position, 0
+            self._next_sample_ns = now_ns + _BUILD_STEP_NS
+        self.seen_ns, self._position = now_ns, position
+        self.strays, self.interrupted = 0, False
 
 
 class Matcher:
@@ -100,21 +104,27 @@ class Matcher:
     def forget(self) -> None:
         self.in_view, self.hidden = [], []
 
-    def update(self, stamp_ns: int, ids: Sequence[int], bodies: Floats) -> None:
+    def interrupt(self) -> None:
+        """The stamps have jumped. A track goes on only with the same sensor id and place."""
+        self.in_view, self.hidden = [], self._tracks
+        for track in self.hidden:
+            track.interrupted = True
+
+    def update(self, now_ns: int, ids: Sequence[int], bodies: Floats) -> None:
         """Match the levelled bodies `(N, 20, 3)` of a frame that is later than the last."""
         points = centres(bodies).tolist()
         undisturbed = len(self.in_view) == len(ids) and all(
-            track.sensor_id == sensor_id and track.miss_m(stamp_ns, point) < _ID_WORTH_M
+            track.sensor_id == sensor_id and track.miss_m(now_ns, point) < _ID_WORTH_M
             for track, sensor_id, point in zip(self.in_view, ids, points, strict=True)
         )
         if undisturbed and not self.hidden:
             for row, track in enumerate(self.in_view):
-                track.follow(stamp_ns, ids[row], points[row], bodies[row])
+                track.follow(now_ns, ids[row], points[row], bodies[row])
         else:
-            self._rematch(stamp_ns, ids, points, bodies)
+            self._rematch(now_ns, ids, points, bodies)
 
     def rename(self, people: Mapping[int, int], as_of_ns: int) -> None:
-        """Give each track the person that its sensor id stood for at an earlier stamp."""
+        """Give each track the person that its sensor id stood for at an earlier time."""
         named = [t for t in self.in_view if t.sensor_id in people and t.sensor_id_ns <= as_of_ns]
         for track in named:
             track.person = people[track.sensor_id]
@@ -129,16 +139,16 @@ class Matcher:
         return self.in_view + self.hidden
 
     def _rematch(
-        self, stamp_ns: int, ids: Sequence[int], points: list[_Point], bodies: Floats
+        self, now_ns: int, ids: Sequence[int], points: list[_Point], bodies: Floats
     ) -> None:
-        free = [t for t in self._tracks[:_MAX_TRACKS] if stamp_ns - t.seen_ns <= _MEMORY_NS]
+        free = [t for t in self._tracks[:_MAX_TRACKS] if now_ns - t.seen_ns <= _MEMORY_NS]
         taken = {track.person for track in free}
         costs, unlike = {}, set()
         # Builds are compared only where the sensor lost sight of someone, or gives a new id.
         known_ids = {track.sensor_id for track in self.in_view}
         for row, sensor_id in enumerate(ids):
             for column, track in enumerate(free):
-                if (cost := track.cost(stamp_ns, sensor_id, points[row])) is None:
+                if (cost := track.cost(now_ns, sensor_id, points[row])) is None:
                     continue
                 broken = track in self.hidden or sensor_id not in known_ids
                 if broken and track.is_unlike(sensor_id, bodies[row]):
@@ -148,22 +158,27 @@ class Matcher:
         matched = {row: free[column] for row, column in _cheapest_pairs(costs)}
         for row, track in matched.items():
             free.remove(track)
-            track.follow(stamp_ns, ids[row], points[row], bodies[row])
+            track.follow(now_ns, ids[row], points[row], bodies[row])
 
         for row, sensor_id in enumerate(ids):
             if row in matched:
                 continue
+            for track in [
+                t for t in free if t.interrupted and sensor_id in (t.sensor_id, t.person)
+            ]:
+                free.remove(track)
+                taken.remove(track.person)
             owners = (t for t in free if t.sensor_id == sensor_id and (row, t) not in unlike)
             if owner := next(owners, None):
                 free.remove(owner)
                 owner.strays += 1
-                if owner.strays < _HANDOVER_FRAMES or stamp_ns - owner.seen_ns < _HANDOVER_NS:
+                if owner.strays < _HANDOVER_FRAMES or now_ns - owner.seen_ns < _HANDOVER_NS:
                     matched[row] = owner  # A glitch, so far: the track stays where it was.
                     continue
                 taken.remove(owner.person)
             taken.add(person := _free_id(sensor_id, taken))
-            matched[row] = Track(next(self._numbers), person, sensor_id, stamp_ns, points[row])
-            matched[row].follow(stamp_ns, sensor_id, points[row], bodies[row])
+            matched[row] = Track(next(self._numbers), person, sensor_id, now_ns, points[row])
+            matched[row].follow(now_ns, sensor_id, points[row], bodies[row])
         self.in_view, self.hidden = [matched[row] for row in range(len(ids))], free
 
 

@@ -3,7 +3,8 @@
 from dataclasses import replace
 from typing import NamedTuple
 
-from har_ros.skeleton import MAX_STEP_NS, NO_BODIES, Bodies, Frame, StampGuard, Step
+from har_ros.skeleton import MAX_STEP_NS, NO_BODIES, Bodies, Frame, Step
+from har_ros.tracking.clock import StreamClock
 from har_ros.tracking.levelling import Leveller
 from har_ros.tracking.matching import Matcher
 from har_ros.tracking.mounting import LevellingSettings
@@ -15,6 +16,8 @@ class TrackedFrame(NamedTuple):
     Attributes:
         raw: As the sensor gave it.
         step: How its stamp follows the last. A frame to be dropped shows nobody.
+        clock_ns: The time that has passed in the stream, whatever steps its stamps took.
+        out_of_order: Many recent frames came late, as those of a second publisher do.
         bodies: Levelled: z is up, and the axes stand still.
         floor_z, sensor_z: Among the levelled positions. The floor's is None if unknown.
         people: The ids that users see.
@@ -25,6 +28,8 @@ class TrackedFrame(NamedTuple):
 
     raw: Frame
     step: Step
+    clock_ns: int
+    out_of_order: bool
     bodies: Bodies = NO_BODIES
     floor_z: float | None = None
     sensor_z: float = 0.0
@@ -54,6 +59,7 @@ class Tracker:
     """Levels one stream of frames, and gives each person in it one id.
 
     Example:
+        >>> from dataclasses import replace
         >>> from har_ros.sensors.simulated import Person, simulate
         >>> tracker = Tracker()
         >>> frames = simulate([Person(["wave"], id=7)])
@@ -64,31 +70,37 @@ class Tracker:
     """
 
     def __init__(self, levelling: LevellingSettings | None = None) -> None:
-        self._levelling, self._matcher = levelling, Matcher()
+        self._levelling, self._clock, self._matcher = levelling, StreamClock(), Matcher()
         self.reset()
 
     def reset(self) -> None:
         """Start afresh, for frames of another recording or sensor."""
-        self._leveller, self._guard = Leveller(self._levelling), StampGuard()
-        self._started_ns = 0
+        self._leveller = Leveller(self._levelling)
+        self._clock.reset()
+        self._started_ns = self._started_clock_ns = 0
         self._offer: tuple[PersonIds, bool] | None = None
         self._matcher.forget()
 
     def track(self, frame: Frame) -> TrackedFrame:
         """Take the next frame."""
-        step, matcher = self._guard.step(frame.stamp_ns), self._matcher
+        clock, matcher = self._clock, self._matcher
+        step = clock.step(frame.stamp_ns, frame.ids)
         if step is Step.DROP:
-            return TrackedFrame(replace(frame, ids=(), bodies=NO_BODIES), step)
+            return TrackedFrame(
+                replace(frame, ids=(), bodies=NO_BODIES), step, clock.now_ns, clock.out_of_order
+            )
         if step is Step.RESTART:
-            self._started_ns = frame.stamp_ns
-            matcher.forget()
+            self._started_ns, self._started_clock_ns = frame.stamp_ns, clock.now_ns
+            matcher.interrupt()
         level = self._leveller.level(frame)
-        matcher.update(frame.stamp_ns, frame.ids, level.bodies.positions)
+        matcher.update(clock.now_ns, frame.ids, level.bodies.positions)
         if self._offer and self._offer[0].stamp_ns <= frame.stamp_ns:
             self._consider(*self._offer, frame.stamp_ns)
         return TrackedFrame(
             frame,
             step,
+            clock.now_ns,
+            clock.out_of_order,
             level.bodies,
             None if level.floor is None else -level.floor[3],
             self._leveller.sensor_z,
@@ -100,7 +112,7 @@ class Tracker:
     def person_ids(self) -> PersonIds:
         """Who is who in the last frame, for another tracker's `offer`."""
         people = {track.sensor_id: track.person for track in self._matcher.in_view}
-        return PersonIds(self._guard.last_ns or 0, self._started_ns, people)
+        return PersonIds(self._clock.stamp_ns, self._started_ns, people)
 
     def offer(self, theirs: PersonIds, *, wins_ties: bool) -> None:
         """Hear from a tracker of the same stream in another process.
@@ -113,5 +125,6 @@ class Tracker:
     def _consider(self, theirs: PersonIds, wins_ties: bool, now_ns: int) -> None:
         self._offer = None
         senior = theirs.started_ns < self._started_ns + wins_ties
-        if senior and now_ns - theirs.stamp_ns <= MAX_STEP_NS:
-            self._matcher.rename(theirs.people, max(theirs.stamp_ns, self._started_ns))
+        if senior and (age_ns := now_ns - theirs.stamp_ns) <= MAX_STEP_NS:
+            as_of_ns = max(self._clock.now_ns - age_ns, self._started_clock_ns)
+            self._matcher.rename(theirs.people, as_of_ns)

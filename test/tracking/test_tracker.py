@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import numpy as np
 import pytest
 from poses import positions
@@ -141,4 +143,4 @@ def test_real_glitches_and_gaps_do_not_split_a_lone_person(data, name):
     for motion in load_dataset(name, data):
         frames = list(map(Tracker().track, motion.frames()))
         assert {frame.people for frame in frames} == {(1,)}
-        assert frames[-1].tracks == (sum(frame.step is Step.RESTART for frame in frames),)
+        assert all(a.tracks == b.tracks for a, b in pairwise(frames) if b.step is Step.CONTINUE)
