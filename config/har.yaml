@@ -60,4 +60,6 @@
     on_floor_after_s: 20.0
     inactive_after_s: 1800.0
     sensor_lost_after_s: 3.0
+    remind_after_s: 300.0
+    expect_sensor: true
     rest_zones: [""]

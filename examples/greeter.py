@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""A robot that greets whoever waves, and calls for help when an alert opens.
+"""A robot that greets whoever waves, and calls for help when someone is on the floor.
 
 It publishes what it would say on `speech`. Start it beside the nodes: python3 greeter.py
 """
@@ -17,7 +17,7 @@ from std_msgs.msg import String
 class Greeter(Node):
     def __init__(self) -> None:
         super().__init__("greeter")
-        self._known_alerts: set[str] = set()
+        self._answered: set[str] = set()
         self._speech = self.create_publisher(String, "speech", 10)
         self.create_subscription(ActivityEvent, "har/events", self._on_event, 100)
         # Transient-local, so that alerts from before this node started arrive at once.
@@ -29,11 +29,12 @@ class Greeter(Node):
             self._say("Hello! How can I help?")
 
     def _on_alerts(self, snapshot: AlertList) -> None:
-        # Each message lists every open alert, so only the new ids are news.
+        # Each message lists every open alert, and a fall and its on_floor are one incident.
         for alert in snapshot.alerts:
-            if alert.id not in self._known_alerts and alert.kind in (Alert.FALL, Alert.ON_FLOOR):
+            urgent = alert.kind in (Alert.FALL, Alert.ON_FLOOR) and not alert.replayed
+            if urgent and alert.incident not in self._answered:
+                self._answered.add(alert.incident)
                 self._say("Are you all right? I am calling for help.")
-        self._known_alerts = {alert.id for alert in snapshot.alerts}
 
     def _say(self, text: str) -> None:
         self.get_logger().info(text)

@@ -10,10 +10,14 @@ from launch.events.process import ProcessExited
 from launch_ros.actions import Node
 
 from har_ros.errors import HarError
-from har_ros.nodes.clients.arguments import SETTINGS, parameter_arguments, parse_parameter
+from har_ros.nodes.clients.arguments import (
+    SETTINGS,
+    is_replay,
+    parameter_arguments,
+    parse_parameter,
+)
 from har_ros.nodes.parameters import STAGES
 from har_ros.nodes.process import DISCOVERY
-from har_ros.sensors.sources import SOURCES, ReplayedSource
 from launch import Action, LaunchContext, LaunchDescription
 
 UNSET = "unset"
@@ -26,8 +30,7 @@ def start_nodes(context: LaunchContext) -> list[Action]:
     parameters = {name: parse_parameter(name, given[name]) for name in SETTINGS if name in given}
     file = Path(given["params_file"]) if "params_file" in given else None
     ros_arguments = parameter_arguments(parameters, file)
-    source = parameters.get("source", "recording" if "recording" in parameters else "")
-    replay = isinstance(SOURCES.get(source), ReplayedSource)
+    replay = is_replay(parameters)
     respawn = given["respawn"] == "true" and not parameters.get("lossless")
 
     def start(name: str) -> Node:

@@ -1,17 +1,21 @@
 # Something that a carer should know. It stays open until it is acknowledged;
-# sensor_lost also closes when frames come again.
+# sensor_lost and impaired also close when their cause is gone.
 
 string FALL=fall
 string ON_FLOOR=on_floor
 string RECOVERED=recovered
 string INACTIVE=inactive
 string SENSOR_LOST=sensor_lost
+string IMPAIRED=impaired
 
 # When the alert was raised, and the frame of `position`.
 std_msgs/Header header
 
 # Unique, and the same after a restart. Pass it to the acknowledge service.
 string id
+# The id of the first alert about the same matter. A fall, its on_floor, the reminders and recovered
+# share it, so send a robot once for each incident.
+string incident
 # One of the constants above. Later versions may add kinds.
 string kind
 # As in Activity; 0 if the alert is about nobody.

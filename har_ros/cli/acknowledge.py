@@ -1,4 +1,7 @@
-"""Close open alerts, which nothing else does. `har watch` shows their ids."""
+"""Close open alerts. `har watch` shows their ids.
+
+har acknowledge 3fa2c41b07 --by Maria --note "helped up, unhurt"
+"""
 
 import argparse
 
@@ -9,6 +12,8 @@ from har_ros.text import printable
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("ids", nargs="+", metavar="ID")
+    parser.add_argument("--by", default="", metavar="NAME", help="who has dealt with it")
+    parser.add_argument("--note", default="", metavar="TEXT")
     add_graph_arguments(parser)
 
 
@@ -19,4 +24,5 @@ def run(args: argparse.Namespace) -> None:
 
     with Client("acknowledge", args.namespace, args.discovery) as client:
         for alert_id in args.ids:
-            print(printable(client.call(Acknowledge, "acknowledge", id=alert_id).message))
+            fields = {"id": alert_id, "by": args.by, "note": args.note}
+            print(printable(client.call(Acknowledge, "acknowledge", **fields).message))

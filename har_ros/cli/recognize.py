@@ -19,7 +19,7 @@ from har_ros.files import check_writable
 from har_ros.models import Model, load_model
 from har_ros.recognition import Event, RecognizerSettings
 from har_ros.recognition.pipeline import run_tracked
-from har_ros.recognition.safety import Alert
+from har_ros.recognition.safety import Alert, RestZone, SafetySettings
 from har_ros.recordings import Recording, open_recordings
 from har_ros.skeleton import NS_PER_S
 from har_ros.tracking import Tracker
@@ -39,6 +39,25 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON Lines")
     parser.add_argument("--report", type=Path, metavar="FILE.html", help="write a page for a carer")
     parser.add_argument("--force", action="store_true", help="replace the report if it exists")
+    add, usual = (
+        parser.add_argument_group("alerts, as on the safety node").add_argument,
+        SafetySettings(),
+    )
+    for name, meaning in (("on_floor_after_s", "time down"), ("inactive_after_s", "time still")):
+        add(
+            f"--{name.replace('_', '-')}",
+            type=float,
+            default=getattr(usual, name),
+            metavar="SECONDS",
+            help=f"{meaning} before the alert (default: %(default)g)",
+        )
+    add(
+        "--rest-zones",
+        action="append",
+        default=[],
+        metavar="'X_MIN Y_MIN X_MAX Y_MAX'",
+        help="a bed or a sofa, in metres; repeat it for more",
+    )
     add_read_arguments(parser)
 
 
@@ -47,6 +66,8 @@ def run(args: argparse.Namespace) -> None:
         check_writable(args.report, overwrite=args.force)
     model = load_model(args.model)
     settings = RecognizerSettings(labels=args.only or ())
+    zones = tuple(map(RestZone.parse, args.rest_zones))
+    safety = SafetySettings(args.on_floor_after_s, args.inactive_after_s, zones)
     recordings = open_recordings(args.files, read_options(args))
     logs = []
     if args.report:
@@ -56,25 +77,31 @@ def run(args: argparse.Namespace) -> None:
     lines = (
         line
         for index, recording in enumerate(recordings)
-        for line in _lines(recording, model, settings, logs[index] if logs else None)
+        for line in _lines(recording, model, settings, safety, logs[index] if logs else None)
     )
     if args.json:
         for line in lines:
             print_json(line)
     else:
-        rows = [[f"{v:.2f}" if isinstance(v, float) else v for v in x.values()] for x in lines]
-        print_table(_COLUMNS, rows)
+        found = list(lines)
+        columns = (*_COLUMNS, "detail") if any("detail" in line for line in found) else _COLUMNS
+        rows = ([line.get(name, "") for name in columns] for line in found)
+        print_table(columns, ([f"{v:.2f}" if isinstance(v, float) else v for v in r] for r in rows))
     if args.report:
         write_day_report(logs, args.report, overwrite=args.force)
 
 
 def _lines(
-    recording: Recording, model: Model, settings: RecognizerSettings, log: "DayLog | None"
+    recording: Recording,
+    model: Model,
+    settings: RecognizerSettings,
+    safety: SafetySettings,
+    log: "DayLog | None",
 ) -> Iterator[dict[str, Any]]:
     tracker = Tracker(recording.options.levelling)
     frames = map(tracker.track, progress(recording.frames(), recording.name))
     try:
-        for result in run_tracked(log.noting(frames) if log else frames, model, settings):
+        for result in run_tracked(log.noting(frames) if log else frames, model, settings, safety):
             if log:
                 log.add(result)
             if result.end_ns is not None:
@@ -88,4 +115,7 @@ def _line(recording: Recording, result: Event | Alert, end_ns: int) -> dict[str,
     times_s = (stamp_ns / NS_PER_S for stamp_ns in (result.start_ns, end_ns, result.reported_ns))
     person, confidence = recording.person_name(result.person), round(float(result.confidence), 4)
     values = recording.name, kind, person, label, confidence, *times_s
-    return dict(zip(_COLUMNS, values, strict=True))
+    line = dict(zip(_COLUMNS, values, strict=True))
+    if isinstance(result, Alert):
+        line |= {"incident": result.incident, "detail": result.detail}
+    return line

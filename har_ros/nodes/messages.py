@@ -138,6 +138,7 @@ def from_alert(alert: Alert, *, replayed: bool) -> msg.Alert:
     return msg.Alert(
         header=header(alert.reported_ns, alert.frame_id),
         id=alert.id,
+        incident=alert.incident,
         kind=alert.kind,
         person=alert.person,
         confidence=float(alert.confidence),
@@ -165,6 +166,7 @@ def to_alert(message: msg.Alert) -> Alert:
         message.detail,
         message.height_lost_m,
         message.peak_speed_m_s,
+        message.incident,
     )
 
 

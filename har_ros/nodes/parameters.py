@@ -158,6 +158,13 @@ SAFETY = (
         "Time without frames before `sensor_lost`.",
         (0.5, 3600),
     ),
+    Setting(
+        "remind_after_s",
+        _SAFETY.remind_after_s,
+        "Time after an acknowledgement before a cause that lasts is raised again.",
+        (1, 86400),
+    ),
+    Setting("expect_sensor", True, "Raise `sensor_lost` even if no live frame has ever come."),
     Setting("rest_zones", NO_NAMES, "Beds and sofas, each as 'x_min y_min x_max y_max' in metres."),
 )
 

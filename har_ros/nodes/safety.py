@@ -5,16 +5,22 @@ import time
 from collections.abc import Iterable, Sequence
 
 from har_ros.errors import HarError
-from har_ros.msg import AlertList
+from har_ros.msg import Acknowledgement, AlertList
 from har_ros.nodes import messages, parameters, process, qos
 from har_ros.nodes.frame_publisher import FrameEnvelope
-from har_ros.nodes.node import ERROR
+from har_ros.nodes.node import ERROR, WARN
 from har_ros.nodes.skeleton_stage import SkeletonStage
 from har_ros.recognition.safety import Alert, AlertStore, RestZone, SafetyService, SafetySettings
+from har_ros.recognition.safety.records import IMPAIRED
 from har_ros.srv import Acknowledge, Snooze
+
+_LONGEST_NAME, _LONGEST_NOTE = 200, 2000
 
 
 class SafetyNode(SkeletonStage):
+    #: A fall may be anywhere in a burst, and a frame is quickly dealt with.
+    inbox_frames = 1000
+
     def __init__(self) -> None:
         super().__init__("safety", parameters.SAFETY)
 
@@ -23,7 +29,8 @@ class SafetyNode(SkeletonStage):
         settings = SafetySettings(
             on_floor_after_s=self.value("on_floor_after_s"),
             inactive_after_s=self.value("inactive_after_s"),
-            rest_zones=tuple(map(_rest_zone, self.names("rest_zones"))),
+            rest_zones=tuple(map(RestZone.parse, self.names("rest_zones"))),
+            remind_after_s=self.value("remind_after_s"),
             sensor_lost_after_s=self.value("sensor_lost_after_s"),
         )
         folder = self.state_folder()
@@ -31,9 +38,15 @@ class SafetyNode(SkeletonStage):
         stored = folder and self.value("store_alerts") and not replaying
         self._store = AlertStore(folder / "alerts.json") if folder and stored else None
         self._core = SafetyService(
-            settings, self._store, lambda text: self.fault("store_errors", text, ERROR)
+            settings,
+            self._store,
+            lambda text: self.fault("store_errors", text, ERROR),
+            expect_sensor=self.value("expect_sensor") and not replaying,
         )
         self._alerts = self.output(AlertList, "alerts", qos.ALERTS)
+        self._acknowledged = self.advertise(
+            Acknowledgement, "acknowledgements", qos.ACKNOWLEDGEMENTS, self.until_cleanup
+        )
 
     def activate(self) -> None:
         super().activate()
@@ -66,6 +79,8 @@ class SafetyNode(SkeletonStage):
 
     def health(self) -> tuple[bytes, str, dict[str, object]]:
         level, summary, values = super().health()
+        if causes := [a.detail for kind in self._shown for a in kind if a.kind == IMPAIRED]:
+            level, summary = max(level, WARN), f"a fall could go unseen: {'; '.join(causes)}"
         store = self._store.path if self._store else "none"
         return level, summary, values | {"open_alerts": sum(map(len, self._shown)), "store": store}
 
@@ -92,12 +107,24 @@ class SafetyNode(SkeletonStage):
         self, request: Acknowledge.Request, response: Acknowledge.Response
     ) -> Acknowledge.Response:
         try:
-            alert = self._core.acknowledge(request.id)
+            if len(request.by) > _LONGEST_NAME or len(request.note) > _LONGEST_NOTE:
+                raise HarError(
+                    f"a name may have {_LONGEST_NAME} characters, and a note {_LONGEST_NOTE}"
+                )
+            alert, replayed = self._core.acknowledge(request.id)
         except HarError as error:
             response.message = str(error)
         else:
             response.success, response.message = True, f"closed {alert.kind} {alert.id}"
             self._announce()
+            self._acknowledged.publish(
+                Acknowledgement(
+                    header=messages.header(self.now_ns(), ""),
+                    alert=messages.from_alert(alert, replayed=replayed),
+                    by=request.by,
+                    note=request.note,
+                )
+            )
         return response
 
     def _snooze(self, request: Snooze.Request, response: Snooze.Response) -> Snooze.Response:
@@ -109,14 +136,6 @@ class SafetyNode(SkeletonStage):
             response.success, response.message = True, f"snoozed for {request.duration_s:g} s"
             self._publish()
         return response
-
-
-def _rest_zone(text: str) -> RestZone:
-    try:
-        x_min, y_min, x_max, y_max = map(float, text.replace(",", " ").split())
-    except ValueError as error:
-        raise HarError(f"rest zone '{text}' is not 'x_min y_min x_max y_max' in metres") from error
-    return RestZone(x_min, y_min, x_max, y_max)
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache, partial
+from typing import Any
 
 import scipy.optimize  # noqa: F401  The tracker's first use of it would hold frames up.
 from rclpy.qos import DurabilityPolicy, QoSProfile
@@ -59,11 +60,17 @@ class SkeletonStage(Stage):
         self.listen(PersonIds, "person_ids", self._on_person_ids, _KEPT)
 
     def receive(self, message: SkeletonFrame | FrameEnvelope) -> None:
-        # The first node passes each frame to all, and whichever gets to it first tracks it.
-        nodes = self._stream.nodes.copy()
+        nodes = sorted(self._stream.nodes, key=lambda node: -node.inbox_frames)
+        # The node that drops the fewest frames tracks them, and passes each on to the others.
         if nodes[:1] == [self]:
-            read = cache(partial(self.read, message))
-            for node in nodes:
+            self.queue(message, partial(self._read_for, nodes[1:], message))
+
+    def _read_for(self, others: Sequence[Stage], message: Any) -> FrameEnvelope:
+        read = cache(partial(self.read, message))
+        try:
+            return read()
+        finally:
+            for node in others:
                 node.queue(message, read)
 
     def read(self, message: SkeletonFrame | FrameEnvelope) -> FrameEnvelope:

@@ -19,8 +19,6 @@ from har_ros.nodes.node import ERROR, OK, WARN, HarNode, explain
 from har_ros.nodes.parameters import Setting
 from har_ros.skeleton import NS_PER_S, StampGuard, Step
 
-#: Half a second at 30 Hz. Older frames are dropped, so this bounds the delay.
-_INBOX_FRAMES = 15
 _FRAMES_PER_PROGRESS = qos.LOSSLESS_WINDOW // 3
 #: A stamp further than this from the clock is a recording's, and says nothing about latency.
 _LONGEST_LATENCY_NS = 60 * NS_PER_S
@@ -29,6 +27,9 @@ DELIVERY_TIMEOUT = Duration(seconds=5)
 
 class Stage(HarNode):
     """A node that takes one topic of frames."""
+
+    #: Older frames are dropped, which bounds the delay to half a second at 30 Hz.
+    inbox_frames = 15
 
     def __init__(self, name: str, settings: Sequence[Setting], frame_type: Any, topic: str) -> None:
         super().__init__(name, settings)
@@ -62,7 +63,7 @@ class Stage(HarNode):
         self.observing, self._last_frame_at = False, time.monotonic()
         self._timeout_s = self.value("frame_timeout_s")
         self._inbox: deque[tuple[Any, Callable[[], FrameEnvelope], float]] = deque(
-            maxlen=None if self.lossless else _INBOX_FRAMES
+            maxlen=None if self.lossless else self.inbox_frames
         )
         self._draining_soon = False
         self._guard = StampGuard()

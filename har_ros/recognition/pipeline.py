@@ -7,7 +7,7 @@ from har_ros.features import describe_frames
 from har_ros.models import Model
 from har_ros.recognition.recognizer import Recognizer, RecognizerSettings
 from har_ros.recognition.records import Event
-from har_ros.recognition.safety import Alert, SafetyMonitor
+from har_ros.recognition.safety import Alert, SafetyMonitor, SafetySettings
 from har_ros.skeleton import Frame
 from har_ros.tracking import LevellingSettings, TrackedFrame, Tracker
 
@@ -19,6 +19,7 @@ def run_pipeline(
     model: Model | None,
     settings: RecognizerSettings | None = None,
     levelling: LevellingSettings | None = None,
+    safety: SafetySettings | None = None,
 ) -> Iterator[Event | Alert]:
     """Yield the events and alerts that the nodes would publish. With no model, alerts alone.
 
@@ -29,14 +30,18 @@ def run_pipeline(
         >>> ended.person, ended.label
         (1, 'wave')
     """
-    return run_tracked(map(Tracker(levelling).track, frames), model, settings)
+    tracker = Tracker(levelling or (safety.levelling if safety else None))
+    return run_tracked(map(tracker.track, frames), model, settings, safety)
 
 
 def run_tracked(
-    frames: Iterable[TrackedFrame], model: Model | None, settings: RecognizerSettings | None = None
+    frames: Iterable[TrackedFrame],
+    model: Model | None,
+    settings: RecognizerSettings | None = None,
+    safety: SafetySettings | None = None,
 ) -> Iterator[Event | Alert]:
     """`run_pipeline` for a caller that tracks the frames itself, to look at them too."""
-    monitor = SafetyMonitor()
+    monitor = SafetyMonitor(safety)
     recognizer = Recognizer(model, settings) if model else None
     for block in in_blocks(frames):
         if recognizer:

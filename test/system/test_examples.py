@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from ros_graph import wait_until
+from ros_graph import Tracker, skeleton_message, wait_until
 from std_msgs.msg import String
 
 from har_ros.recordings import write_recording
@@ -13,15 +13,24 @@ from har_ros.sensors.simulated import Person, simulate
 EXAMPLES = Path(__file__).parents[2] / "examples"
 
 
-def test_the_greeter_answers_a_wave_and_a_fall(graph):
+def test_the_greeter_answers_a_wave_and_calls_once_for_a_live_fall_alone(graph):
     scene = graph.folder / "scene.csv"
-    write_recording(simulate([Person(("wave", "fall_forward", ("rest", 3)))]), scene)
-    speech = graph.listen("/speech", String)
+    write_recording(simulate([Person(("fall_forward", "get_up", "wave"))]), scene)
+    speech, alerts = graph.listen("/speech", String), graph.listen("alerts")
     greeter = graph.run(sys.executable, EXAMPLES / "greeter.py")
     graph.meet("/greeter")
-    graph.start("pipeline", recording=scene, lossless=True, wait_for=["events", "alerts"])
-    wait_until(lambda: len({message.data for message in speech}) == 2)
-    assert sum("calling for help" in message.data for message in speech) == 1
+    replay = graph.start("pipeline", recording=scene, lossless=True, wait_for=["events", "alerts"])
+    assert replay.wait() == 0
+    wait_until(lambda: speech)
+    assert [message.data for message in speech] == ["Hello! How can I help?"]
+
+    graph.start("safety", on_floor_after_s=1, sensor_lost_after_s=3600)
+    fall = simulate([Person(("fall_forward", ("rest", 3)), pause_s=1)], rate_hz=15)
+    Tracker(graph, graph.publisher(), map(skeleton_message, fall))
+    wait_until(lambda: any(a.kind == "on_floor" for a in alerts[-1].alerts))
+    seen = len(alerts)
+    wait_until(lambda: len(alerts) > seen + 1 and len(speech) > 1)
+    assert [message.data for message in speech[1:]] == ["Are you all right? I am calling for help."]
     assert greeter.interrupt() == 0
 
 

@@ -26,16 +26,17 @@ NODES = {name: getattr(parameters, name.upper()) for name in ("driver", *paramet
 # SkeletonFrame's never changes, since rosbags hold it. Any other change needs a line in the
 # changelog, because subscribers must be built again.
 TYPE_HASHES = {
+    "msg/Acknowledgement": "278b3d620ab06bcb367dc1c112fe94fa8ef3148a0dc7b3d3bfa31fcb6535ec77",
     "msg/Activity": "a4c0601f603912dfc49686090b84f9d4b13224983a44e2f14f85975ddbd12a7e",
     "msg/ActivityEvent": "f3be5c4fcd8ae9ee559d18d0330f612dc82f12151f6d93f93ec7d56ca05b7d5d",
     "msg/ActivityList": "5416890c01a1c6156c6765ef6cbe065c3602a8730d0eac595079202d50789254",
-    "msg/Alert": "48c17ddcc3695fcae3ab82e156dae4ef05672ea0cf0ded87a46d44cfc07250ed",
-    "msg/AlertList": "55d8a3a593854531c3e5354727101e5a4cc3a53e6681e873b62c08fc6b0a5cb9",
+    "msg/Alert": "12377aeb44de55f198a30250ec69a604f0b260ba7886bcd79ee61a42efda489e",
+    "msg/AlertList": "97c7f7171542fbbff400be0e18fd4c23f96f6f84979d3beb1849f7cd2222fb7e",
     "msg/FeatureFrame": "3da3273217c49a1ec3fa01fbc300d8d1eb3b707d2f444ec665e0da3889088f1c",
     "msg/PersonIds": "10bf343d2e953a5d7caff1e30bd1d2e1761fd15fb3b2baa54710b2e99120ad5e",
     "msg/ReplayProgress": "a6edd6bdd5a1561b75074a6b14c10e618b96c2e5e3e78eb15445177bfb1662f8",
     "msg/SkeletonFrame": "3dd3b14271a422a3eeffda828b830ec97da1ea4ddbcf11f8ed87891548539d58",
-    "srv/Acknowledge": "258129e9b81ea9fae4230781dec44174b430eca11ac737c46c3ba7808550288f",
+    "srv/Acknowledge": "927ef94acae82b0595ee954d012981eb133d6c81f75e55de288085d0c5c8ee09",
     "srv/Snooze": "1838c48664f12ef3a7b25f4dd1061ecfdd06eee21e0e297c2eacdad2435cdc40",
     "srv/Teach": "e33cda04e7bf13de8ea253c81fba7f58ef62224616192f9d62f6832796f2ffd6",
 }

@@ -12,6 +12,7 @@ from rclpy.validate_namespace import validate_namespace
 
 from har_ros.errors import HarError
 from har_ros.nodes.parameters import CLASSIFIER, DRIVER, SAFETY, Setting
+from har_ros.sensors.sources import SOURCES, ReplayedSource
 
 _SIM_TIME = Setting("use_sim_time", False, "Take the time from /clock.")
 SETTINGS = {setting.name: setting for setting in (*DRIVER, *CLASSIFIER, *SAFETY, _SIM_TIME)}
@@ -41,10 +42,18 @@ def absolute_namespace(namespace: str) -> str:
     return absolute
 
 
+def is_replay(parameters: Mapping[str, Any]) -> bool:
+    """Whether these parameters name a recording or the simulated person as the source."""
+    source = parameters.get("source", "recording" if "recording" in parameters else "")
+    return isinstance(SOURCES.get(source), ReplayedSource)
+
+
 def parameter_arguments(parameters: Mapping[str, Any], file: Path | None = None) -> list[str]:
     """What follows `--ros-args`. With no source named anywhere, the nodes wait for a tracker."""
     if file is None and not parameters.keys() & {"source", "recording"}:
         parameters = {"source": "topic", **parameters}
+    if is_replay(parameters):
+        parameters = {"expect_sensor": False, **parameters}
     if file is not None and not file.is_file():
         raise HarError(f"{file}: no such file of parameters")
     arguments = [] if file is None else ["--params-file", str(file)]

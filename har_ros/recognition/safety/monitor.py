@@ -1,17 +1,21 @@
-"""From frames to alerts."""
+"""From frames to alerts.
 
-import math
-from collections import deque
+The promise: if someone in view has been on the floor for `on_floor_after_s`, an alert about it is
+open, or an open alert says that falls cannot be seen and why. The only exceptions are a rest zone,
+a snooze, and the time after an acknowledgement.
+"""
+
 from collections.abc import Iterable
+from dataclasses import replace
 
 from har_ros.errors import HarError
-from har_ros.recognition.safety.board import AlertBoard
-from har_ros.recognition.safety.falls import Fall, judge
-from har_ros.recognition.safety.floor import FloorSpots, Spot
-from har_ros.recognition.safety.floor_height import Room
-from har_ros.recognition.safety.person_state import PersonState
+from har_ros.recognition.safety.impairments import Impairments, Outage
+from har_ros.recognition.safety.incidents import FloorIncident, FloorIncidents, incidents_among
+from har_ros.recognition.safety.observing import Fall, Observation, Observer, Sighting
+from har_ros.recognition.safety.open_alerts import Matter, OpenAlerts
 from har_ros.recognition.safety.records import (
     FALL,
+    IMPAIRED,
     INACTIVE,
     NOWHERE,
     ON_FLOOR,
@@ -21,22 +25,25 @@ from har_ros.recognition.safety.records import (
     Place,
     SafetySettings,
 )
-from har_ros.skeleton import NS_PER_S, Frame, SensorPose, Step, to_ns
+from har_ros.skeleton import MAX_BODIES, NS_PER_S, Frame, Step, to_ns
 from har_ros.tracking import TrackedFrame, Tracker
-from har_ros.tracking.levelling import turn_rad
 
 MAX_SNOOZE_S = 24 * 3600
-#: Someone unseen for this long is judged on what was seen of them.
-_VANISHED_NS = to_ns(0.45)
-#: Who vanishes this far off the axis of a sensor that is turning has merely left its view.
-_EDGE_OF_VIEW_RAD, _TURNING_RAD = math.radians(22), math.radians(8)
-_TURN_SPAN_NS = NS_PER_S
+_SIGHTING_NS = to_ns(0.2)
+#: After an acknowledgement, someone who has not been seen for this long was helped up.
+_HELPED_UP_NS = to_ns(30)
 
 
 class SafetyMonitor:
     """Watches one sensor's frames, and holds the alerts that nobody has acknowledged.
 
-    It keeps time by the stamps, on a clock of its own that never goes back.
+    Args:
+        open_alerts, incidents: What an earlier monitor left, with times that count back from 0.
+            Without `incidents`, the alerts alone tell who is on the floor.
+
+    Attributes:
+        now_ns: The monitor's own clock, from 0. It never goes back, and ignores steps of a stamp.
+        last_frame_ns: The stamp of the last frame that was of use.
 
     Example:
         >>> from har_ros.sensors.simulated import Person, simulate
@@ -47,204 +54,227 @@ class SafetyMonitor:
     """
 
     def __init__(
-        self, settings: SafetySettings | None = None, open_alerts: Iterable[Alert] = ()
+        self,
+        settings: SafetySettings | None = None,
+        open_alerts: Iterable[Alert] = (),
+        incidents: Iterable[FloorIncident] | None = None,
     ) -> None:
-        self._settings = settings or SafetySettings()
-        self._board = AlertBoard(open_alerts)
-        self._floor = FloorSpots(self._board.alerts)
-        self._tracker = Tracker(self._settings.levelling)
-        #: The stamp of the last frame that was of use.
+        self._settings = settings = settings or SafetySettings()
+        self._due_ns = to_ns(settings.on_floor_after_s)
+        self._open = OpenAlerts(open_alerts)
+        known = incidents_among(self._open.alerts) if incidents is None else incidents
+        self._floor = FloorIncidents(known, self._due_ns)
+        self._impairments = Impairments(self._open.alerts, self._due_ns)
+        self._outage = Outage.among(self._open.alerts)
+        self._tracker, self._observer = Tracker(settings.levelling), Observer()
+        self.now_ns = self._stamp_ns = self._snooze_end_ns = 0
         self.last_frame_ns: int | None = None
-        self._people: dict[int, PersonState] = {}
-        self._poses: deque[tuple[int, SensorPose]] = deque(maxlen=256)
-        self._sensor_height_m: float | None = None
-        self._stamp_ns = self._clock_ns = self._snooze_end_ns = 0
-        self._blind_ns: tuple[int, int] | None = None
+        self._frame_clock_ns: int | None = None
+        self._reported_still: dict[int, int] = {}
         self._raised: list[Alert] = []
 
     @property
     def open_alerts(self) -> tuple[Alert, ...]:
         """Oldest first."""
-        return self._board.alerts
+        return self._open.alerts
+
+    @property
+    def incidents(self) -> list[FloorIncident]:
+        """Everyone who is taken to be on the floor, outside the rest zones."""
+        return [
+            i for i in self._floor.all if i.certain and (i.incident or not self._rests(i.place))
+        ]
+
+    @property
+    def is_blind(self) -> bool:
+        """Whether the sensor was lost, and no frame has come since."""
+        return self._outage is not None
 
     @property
     def snooze_left_s(self) -> float:
-        return max(self._snooze_end_ns - self._clock_ns, 0) / NS_PER_S
+        return max(self._snooze_end_ns - self.now_ns, 0) / NS_PER_S
 
     def push(self, frame: Frame) -> list[Alert]:
-        """Take the next unlevelled frame, and return the alerts that it raises."""
+        """Take the next frame as the sensor gave it, and return the alerts that it raises."""
         return self.push_tracked(self._tracker.track(frame))
 
-    def push_tracked(self, frame: TrackedFrame) -> list[Alert]:
-        """`push`, for a process that has a `Tracker` on these frames already."""
+    def push_tracked(self, frame: TrackedFrame, impaired: str = "") -> list[Alert]:
+        """`push`, for a process that has a `Tracker` on these frames already.
+
+        Args:
+            impaired: A lasting reason that the caller has why a fall could go unseen.
+        """
         if frame.step is Step.DROP:
             return []
-        before_ns, pose = self.last_frame_ns, frame.raw.sensor_pose
+        step_ns = 0 if self._frame_clock_ns is None else frame.clock_ns - self._frame_clock_ns
+        self._frame_clock_ns = frame.clock_ns
         self._stamp_ns = self.last_frame_ns = frame.stamp_ns
-        for track in [t for t in self._people if t not in frame.tracks and t not in frame.hidden]:
-            self._lose(self._people.pop(track))
-        self._advance(frame.stamp_ns, before_ns)
-        if pose and not pose.stale:
-            self._poses.append((frame.stamp_ns, pose))
-
-        for row, track in enumerate(frame.tracks):
-            state = self._people.get(track)
-            if state is None:
-                state = self._people[track] = PersonState(frame.stamp_ns)
-            state.see(frame, row)
-            if frame.stamp_ns >= state.next_look_ns:
-                self._look(state, frame)
-        for state in self._people.values():
-            if state.in_view and frame.stamp_ns - state.seen_ns > _VANISHED_NS:
-                self._vanish(state)
+        self.now_ns += max(step_ns - (self._outage.counted_ns if self._outage else 0), 0)
+        if self._outage:
+            self._close(self._outage)
+            self._outage = None
+        observation = self._observer.see(frame)
+        self._take(observation, max(step_ns, _SIGHTING_NS))
+        doubts = [sighting.doubt for sighting in observation.sightings if sighting.doubt]
+        if impaired:
+            self._impairments.find(impaired, self.now_ns).confirmed = True
+        for ended in self._impairments.see(frame, doubts, self.now_ns, step_ns):
+            self._close(ended)
         return self._collect()
 
     def flush(self) -> list[Alert]:
         """The stream has ended: judge any descent that was under way."""
-        self._lose_everyone()
+        self._take(self._observer.lose_sight(), 0)
         return self._collect()
 
-    def sensor_lost(self, stamp_ns: int, detail: str = "no frames arrive") -> list[Alert]:
-        """Frames have stopped. Raises one alert an outage, which the next frame closes.
+    def sensor_lost(
+        self, silent_s: float, stamp_ns: int, detail: str = "no frames arrive"
+    ) -> list[Alert]:
+        """No frame has come for `silent_s`, and the stamps would be at `stamp_ns` by now.
 
         Call it again and again while they stay away: time on the floor goes on counting.
         """
-        first_ns, last_ns = self._blind_ns or (stamp_ns, stamp_ns)
+        self._take(self._observer.lose_sight(), 0)
+        outage = self._outage = self._outage or Outage(since_ns=self.now_ns)
+        self.now_ns += max(to_ns(silent_s) - outage.counted_ns, 0)
+        outage.counted_ns = to_ns(silent_s)
         self._stamp_ns = stamp_ns
-        self._lose_everyone()
-        self._clock_ns += max(stamp_ns - last_ns, 0)
-        if not self._blind_ns and all(alert.kind != SENSOR_LOST for alert in self.open_alerts):
-            self._raise(SENSOR_LOST, 0, NOWHERE, 1.0, 0, detail)
-        self._blind_ns = (first_ns, stamp_ns)
+        if self._is_due(outage):
+            self._say_it_lasts(outage, self._alert(SENSOR_LOST, outage.since_ns, detail))
         return self._collect()
 
     def acknowledge(self, alert_id: str) -> Alert:
-        """Close an open alert, and return it."""
-        alert = self._board.close(alert_id)
-        self._floor.forget(alert_id)
+        """Close an open alert, and return it. If its cause lasts, it comes back as a reminder."""
+        alert = self._open.close(alert_id)
+        for matter in (*self._floor.all, *self._impairments.all.values(), self._outage):
+            if matter and matter.alert_id == alert_id:
+                matter.quiet_until_ns = self.now_ns + to_ns(self._settings.remind_after_s)
         return alert
 
     def snooze(self, duration_s: float) -> None:
         """Hold back `on_floor` and `inactive` for a time; 0 ends a snooze. Falls still alert."""
         if not 0 <= duration_s <= MAX_SNOOZE_S:
             raise HarError(f"cannot snooze for {duration_s} s; give 0 to {MAX_SNOOZE_S} seconds")
-        self._snooze_end_ns = self._clock_ns + to_ns(duration_s)
+        self._snooze_end_ns = self.now_ns + to_ns(duration_s)
 
-    def _advance(self, stamp_ns: int, before_ns: int | None) -> None:
-        first_ns, last_ns = self._blind_ns or (0, 0)
-        if before_ns is not None:
-            self._clock_ns += max(stamp_ns - before_ns - (last_ns - first_ns), 0)
-        if self._blind_ns or before_ns is None:
-            for alert in self.open_alerts:
-                if alert.kind == SENSOR_LOST:
-                    self._board.close(alert.id)
-        self._blind_ns = None
+    def _take(self, observation: Observation, step_ns: int) -> None:
+        for who in observation.vanished:
+            if who.fall:
+                self._report_fall(who, who.fall)
+            self._floor.vanish(who)
+        for who in observation.sightings:
+            if who.fall:
+                self._report_fall(who, who.fall)
+            ended = self._floor.see(who, self.now_ns, step_ns)
+            if ended and ended.incident:
+                detail = f"up again after {(self.now_ns - ended.since_ns) / NS_PER_S:.0f} s"
+                self._raise(self._alert(RECOVERED, ended.since_ns, detail, who, 0.9), ended)
+            self._check_stillness(who)
 
-    def _look(self, state: PersonState, frame: TrackedFrame) -> None:
-        sensor_z, floor_z, height_m = frame.sensor_z, frame.floor_z, self._sensor_height_m
-        if not state.look(
-            Room(sensor_z, floor_z, None if height_m is None else sensor_z - height_m)
-        ):
+    def _report_fall(self, who: Sighting, fall: Fall) -> None:
+        start_ns, landed_ns = self._own_ns(fall.start_ns), self._own_ns(fall.landing_ns)
+        if incident := self._floor.fell(who, landed_ns, self.now_ns):
+            detail = (
+                f"head dropped {fall.height_lost_m:.2f} m at up to {fall.peak_speed_m_s:.1f} m/s;"
+                f" {fall.ending}"
+            )
+            alert = self._alert(FALL, start_ns, detail, incident, fall.confidence)
+            self._raise(replace(alert, end_ns=self._as_stamp(landed_ns)), incident)
+
+    def _check_stillness(self, who: Sighting) -> None:
+        since_ns = who.still_since_ns
+        if since_ns is None or who.down or self._reported_still.get(who.track) == since_ns:
             return
-        if state.tall:
-            self._sensor_height_m = sensor_z - state.looks[-1].floor_z
-        self._check_fall(state, vanished=False)
-        if state.down or self._floor.spots:
-            spot = self._floor.update(state, self._clock_ns)
-            if spot and (spot.fall or spot.alert_id):
-                down_ns = self._clock_ns - spot.since_ns
-                detail = f"up again after {down_ns / NS_PER_S:.0f} s"
-                self._raise(RECOVERED, state.person, state.place, 0.9, down_ns, detail)
-        self._check_stillness(state)
+        still_s = (self.now_ns - self._own_ns(since_ns)) / NS_PER_S
+        if still_s >= self._settings.inactive_after_s and not self._is_excused(who.place):
+            recent = list(self._reported_still.items())[-MAX_BODIES:]
+            self._reported_still = dict([*recent, (who.track, since_ns)])
+            detail = f"no movement for {still_s:.0f} s"
+            self._raise(self._alert(INACTIVE, self._own_ns(since_ns), detail, who, 0.9))
 
-    def _check_fall(self, state: PersonState, *, vanished: bool) -> None:
-        if state.fallen or (fall := judge(state, vanished=vanished)) is None:
+    def _check_floor(self, incident: FloorIncident) -> None:
+        unseen_ns = self.now_ns - incident.seen_ns
+        if not incident.in_view and unseen_ns > _HELPED_UP_NS and self._is_over(incident):
+            self._floor.all.remove(incident)
             return
-        state.fallen = True
-        if not vanished:
-            state.land()
-        self._floor.fell(state, fall, self._clock_ns - max(state.seen_ns - fall.landing_ns, 0))
+        down_ns = self.now_ns - incident.since_ns
+        if down_ns < self._due_ns or not incident.certain or incident.rising:
+            return
+        if not self._is_due(incident) or self._is_excused(incident.place):
+            return
         detail = (
-            f"head dropped {fall.height_lost_m:.2f} m at up to {fall.peak_speed_m_s:.1f} m/s;"
-            f" {fall.ending}"
+            f"{'still ' if incident.alert_id else ''}on the floor for {down_ns / NS_PER_S:.0f} s"
         )
-        self._raise(FALL, state.person, state.place, fall.confidence, 0, detail, fall)
-
-    def _check_stillness(self, state: PersonState) -> None:
-        still_ns = self._stamp_ns - state.still_since_ns
-        if still_ns < to_ns(self._settings.inactive_after_s) or state.reported_still:
-            return
-        if not (state.down or state.resting or self._excused(state.place)):
-            state.reported_still = True
-            detail = f"no movement for {still_ns / NS_PER_S:.0f} s"
-            self._raise(INACTIVE, state.person, state.place, 0.9, still_ns, detail)
-
-    def _check_spot(self, spot: Spot) -> None:
-        down_ns = self._clock_ns - spot.since_ns
-        if spot.alert_id or down_ns < to_ns(self._settings.on_floor_after_s):
-            return
-        if self._excused(spot.place) or (spot.occupant and spot.in_view and spot.occupant.up):
-            return
-        detail, confidence = f"on the floor for {down_ns / NS_PER_S:.0f} s", 0.9
-        if not spot.in_view:
+        confidence = 0.9
+        if not incident.in_view:
             detail, confidence = f"{detail}; no longer seen, and not seen to get up", 0.6
-        if spot.floor_guessed:
+        if incident.floor_guessed:
             detail, confidence = f"{detail}; the floor's height is a guess", 0.5
-        alert = self._raise(
-            ON_FLOOR, spot.person, spot.place, confidence, down_ns, detail, spot.fall
-        )
-        spot.alert_id = alert.id
+        alert = self._alert(ON_FLOOR, incident.since_ns, detail, incident, confidence)
+        self._say_it_lasts(incident, alert)
 
-    def _excused(self, place: Place) -> bool:
-        zones = self._settings.rest_zones
-        in_zone = not place.adrift and any(zone.holds(place.position) for zone in zones)
-        return in_zone or self.snooze_left_s > 0
-
-    def _vanish(self, state: PersonState) -> None:
-        state.in_view = False
-        if not self._turned_away_from(state):
-            self._check_fall(state, vanished=True)
-
-    def _turned_away_from(self, state: PersonState) -> bool:
-        poses = [pose for ns, pose in self._poses if abs(ns - state.seen_ns) < _TURN_SPAN_NS / 2]
-        if not poses or state.bearing_rad < _EDGE_OF_VIEW_RAD:
-            return False
-        return turn_rad(poses[0], poses[-1]) > _TURNING_RAD
-
-    def _lose(self, state: PersonState) -> None:
-        if state.in_view:
-            self._vanish(state)
-        self._floor.vacate(state)
-
-    def _lose_everyone(self) -> None:
-        for state in self._people.values():
-            self._lose(state)
-        self._people.clear()
-
-    def _raise(
-        self,
-        kind: str,
-        person: int,
-        place: Place,
-        confidence: float,
-        lasted_ns: int,
-        detail: str,
-        fall: Fall | None = None,
-    ) -> Alert:
-        now_ns = self._stamp_ns
-        span_ns = (
-            (fall.start_ns, fall.landing_ns)
-            if fall and kind == FALL
-            else (now_ns - lasted_ns, now_ns)
-        )
-        evidence = (fall.height_lost_m, fall.peak_speed_m_s) if fall else (0.0, 0.0)
-        where = place.frame_id, place.position
-        alert = Alert("", kind, person, confidence, *span_ns, now_ns, *where, detail, *evidence)
-        self._raised.append(self._board.post(alert))
-        return self._raised[-1]
+    def _is_over(self, incident: FloorIncident) -> bool:
+        """Whether nothing more is to be said about someone who is no longer seen."""
+        if not incident.alert_id:
+            return self._rests(incident.place)
+        if incident.alert_id in self._open:
+            return self.now_ns - incident.seen_ns >= to_ns(self._settings.remind_after_s)
+        return self.now_ns >= incident.quiet_until_ns
 
     def _collect(self) -> list[Alert]:
-        for spot in self._floor.spots:
-            self._check_spot(spot)
+        if self._floor.all:
+            self._floor.forget_phantoms(self.now_ns)
+            for incident in list(self._floor.all):
+                self._check_floor(incident)
+        for cause, impairment in self._impairments.all.items():
+            if impairment.confirmed and self._is_due(impairment):
+                self._say_it_lasts(impairment, self._alert(IMPAIRED, impairment.since_ns, cause))
         raised, self._raised = self._raised, []
         return raised
+
+    def _is_due(self, matter: Matter) -> bool:
+        return self.now_ns >= matter.quiet_until_ns and matter.alert_id not in self._open
+
+    def _is_excused(self, place: Place) -> bool:
+        return self.snooze_left_s > 0 or self._rests(place)
+
+    def _rests(self, place: Place) -> bool:
+        zones = self._settings.rest_zones
+        return not place.adrift and any(zone.holds(place.position) for zone in zones)
+
+    def _own_ns(self, frame_clock_ns: int) -> int:
+        return self.now_ns - ((self._frame_clock_ns or 0) - frame_clock_ns)
+
+    def _as_stamp(self, own_ns: int) -> int:
+        return self._stamp_ns - (self.now_ns - own_ns)
+
+    def _alert(
+        self,
+        kind: str,
+        since_ns: int,
+        detail: str,
+        about: Sighting | FloorIncident | None = None,
+        confidence: float = 1.0,
+    ) -> Alert:
+        person, (frame_id, position, _) = (about.person, about.place) if about else (0, NOWHERE)
+        times_ns = self._as_stamp(since_ns), self._stamp_ns, self._stamp_ns
+        alert = Alert("", kind, person, confidence, *times_ns, frame_id, position, detail)
+        if isinstance(about, FloorIncident):
+            return replace(
+                alert, height_lost_m=about.height_lost_m, peak_speed_m_s=about.peak_speed_m_s
+            )
+        return alert
+
+    def _raise(self, alert: Alert, matter: Matter | None = None) -> None:
+        alert = self._open.open(replace(alert, incident=matter.incident if matter else ""))
+        self._raised.append(alert)
+        if matter:
+            matter.incident = alert.incident
+
+    def _say_it_lasts(self, matter: Matter, alert: Alert) -> None:
+        self._raise(alert, matter)
+        matter.alert_id, matter.quiet_until_ns = self._raised[-1].id, 0
+
+    def _close(self, matter: Matter) -> None:
+        if matter.alert_id in self._open:
+            self._open.close(matter.alert_id)

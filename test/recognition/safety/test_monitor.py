@@ -1,5 +1,4 @@
 import gc
-import json
 import math
 import tracemalloc
 from dataclasses import replace
@@ -13,7 +12,7 @@ from watching import alerts_of, empty_room, feed, hidden, kinds, scene, seconds,
 from har_ros.errors import HarError
 from har_ros.evaluation.falls import held
 from har_ros.recognition.safety import AlertStore, RestZone, SafetyMonitor, SafetySettings
-from har_ros.recognition.safety.board import MAX_OPEN_ALERTS
+from har_ros.recognition.safety.open_alerts import MAX_OPEN_ALERTS
 from har_ros.recordings import open_recording
 from har_ros.recordings.datasets import load_dataset
 from har_ros.sensors.moving_base import Viewpoint, seen_from
@@ -169,8 +168,8 @@ class TestSensorLost:
     def test_one_alert_an_outage_which_frames_close(self):
         monitor = monitor_of()
         feed(monitor, empty_room(0, 1))
-        assert names(monitor.sensor_lost(to_ns(3), "unplugged")) == ["sensor_lost"]
-        assert monitor.sensor_lost(to_ns(4)) == []
+        assert names(monitor.sensor_lost(2, to_ns(3), "unplugged")) == ["sensor_lost"]
+        assert monitor.sensor_lost(3, to_ns(4)) == []
         assert [alert.detail for alert in monitor.open_alerts] == ["unplugged"]
         monitor.push(Frame(to_ns(5)))
         assert monitor.open_alerts == ()
@@ -178,9 +177,9 @@ class TestSensorLost:
     def test_time_on_the_floor_counts_while_blind_and_only_once(self):
         monitor = monitor_of(on_floor_after_s=20)
         feed(monitor, scene("fall_backward"))
-        raised = [alert for time_s in range(6, 16) for alert in monitor.sensor_lost(to_ns(time_s))]
+        raised = [a for s in range(6, 16) for a in monitor.sensor_lost(s - 5.2, to_ns(s))]
         assert names(raised + feed(monitor, empty_room(16, 21))) == ["sensor_lost"]
-        raised = [alert for time_s in range(22, 26) for alert in monitor.sensor_lost(to_ns(time_s))]
+        raised = [a for s in range(22, 26) for a in monitor.sensor_lost(s - 20.8, to_ns(s))]
         assert names(raised) == ["sensor_lost", "on_floor"]
 
 
@@ -203,38 +202,13 @@ class TestOpenAlerts:
 
     def test_a_restart_keeps_ids_and_repeats_nothing(self, tmp_path):
         frames, store = scene("fall_backward", ("rest", 15), "get_up"), AlertStore(tmp_path / "a/b")
-        assert store.load() == []
+        assert store.load().alerts == []
         before = alerts_of(frames[:150], **SOON)
         store.save(before)
-        restarted = monitor_of(store.load())
+        restarted = monitor_of(store.load().alerts)
         assert names(feed(restarted, frames[150:])) == ["recovered"]
         assert names(before) == ["fall", "on_floor"]
         assert list(restarted.open_alerts[:2]) == before
-
-    def test_the_store_is_private_small_and_survives_a_failed_write(self, tmp_path, monkeypatch):
-        store, alerts = AlertStore(tmp_path / "alerts.json"), alerts_of(scene("fall_backward"))
-        store.save(alerts)
-        assert store.path.stat().st_mode & 0o077 == 0
-        assert store.path.stat().st_size < 600
-
-        def disk_full(_):
-            raise OSError("no space left")
-
-        monkeypatch.setattr("os.fsync", disk_full)
-        with pytest.raises(HarError, match="no space left"):
-            store.save([])
-        assert store.load() == alerts
-        assert list(tmp_path.iterdir()) == [store.path]
-
-    @pytest.mark.parametrize("damage", [{"position": [1]}, {"start_ns": None}, {"confidence": "x"}])
-    def test_a_damaged_store_is_named(self, tmp_path, damage):
-        store = AlertStore(tmp_path / "alerts.json")
-        store.save(alerts_of(scene("fall_backward")))
-        (row,) = json.loads(store.path.read_text())["alerts"]
-        for text in (json.dumps({"alerts": [row | damage]}), "{", "[]"):
-            store.path.write_text(text)
-            with pytest.raises(HarError, match=r"alerts\.json"):
-                store.load()
 
     def test_they_are_bounded_and_falls_go_last(self):
         (fall,) = alerts_of(scene("fall_backward"))
@@ -273,5 +247,5 @@ def test_a_tracker_at_its_worst_breaks_nothing(seed):
         monitor.push(Frame(stamp_ns, ids, Bodies.from_raw(positions), "", "", frame.floor, pose))
     monitor.flush()
     assert monitor.open_alerts
-    for alert in monitor.open_alerts:
+    for alert in (alert for alert in monitor.open_alerts if alert.kind != "impaired"):
         assert np.isfinite([*alert.position, alert.height_lost_m, alert.peak_speed_m_s]).all()

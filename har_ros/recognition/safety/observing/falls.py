@@ -8,12 +8,16 @@ cannot tell the two apart, since a squat is as fast as many a fall; the height l
 Lengths without a unit are in statures, and heights are above the person's floor.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 
-from har_ros.recognition.safety.descent import LEAST_DROP, SPEED_SPAN_S, WINDOW_NS, Descent
-from har_ros.recognition.safety.person_state import TALL, PersonState
+from har_ros.recognition.safety.observing.descent import (
+    LEAST_DROP,
+    SPEED_SPAN_S,
+    WINDOW_NS,
+    Descent,
+)
+from har_ros.recognition.safety.observing.person_state import TALL, PersonState
+from har_ros.recognition.safety.observing.records import Fall
 from har_ros.skeleton import to_ns
 
 #: The trunk must have come down to below this height to be worth judging.
@@ -25,17 +29,6 @@ _UPRIGHT_HEAD = 0.18
 _SETTLE_S = 0.65
 #: The height that people lose on purpose in a given time: at once, and then in each second.
 _UNHURRIED_TRUNK, _UNHURRIED_HIPS = (0.075, 0.25), (0.09, 0.36)
-
-
-class Fall(NamedTuple):
-    """A descent that was judged to be a fall, and the head's part in it."""
-
-    start_ns: int
-    landing_ns: int
-    confidence: float
-    height_lost_m: float
-    peak_speed_m_s: float
-    ending: str
 
 
 def judge(state: PersonState, *, vanished: bool = False) -> Fall | None:

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from har_ros.recognition.safety.floor_height import FloorEstimator, Room
+from har_ros.recognition.safety.observing.floor_height import FloorEstimator, Room
+from har_ros.recognition.safety.observing.records import STEADY_NS, Fall, Sighting
 from har_ros.recognition.safety.records import Place
 from har_ros.skeleton import Floats, Frame, Joint, to_ns
 from har_ros.tracking import TrackedFrame, places
@@ -16,8 +17,6 @@ from har_ros.tracking.posture import BENDING, LYING, SITTING, PosturePoints, slo
 
 #: Every frame is kept, and people are measured this often.
 _LOOK_NS = to_ns(0.19)
-#: Being down, or up again, counts once it has lasted this long.
-_STEADY_NS = to_ns(0.75)
 _MEMORY_LOOKS = 18
 _MEMORY_FRAMES, _LEAST_STEP_NS = 140, to_ns(0.024)
 
@@ -72,14 +71,14 @@ class PersonState:
         fallen: A fall was reported, and they have not been up since.
     """
 
-    def __init__(self, stamp_ns: int) -> None:
-        self.person = 0
+    def __init__(self, track: int, stamp_ns: int) -> None:
+        self.track, self.person = track, 0
         self.frames: deque[tuple[int, Floats]] = deque(maxlen=_MEMORY_FRAMES)
         self.looks: deque[Look] = deque(maxlen=_MEMORY_LOOKS)
         self.seen_ns = self.next_look_ns = self.still_since_ns = self._changed_ns = stamp_ns
         self.steady_ns = 0
         self.in_view = self.down = self.up = self.tall = self.leapt = False
-        self.fallen = self.reported_still = False
+        self.fallen = self.was_up = False
         self._source = (Frame(stamp_ns), 0)
         self._statures_m: deque[float] = deque(maxlen=25)
         self._floor_estimator = FloorEstimator()
@@ -89,7 +88,7 @@ class PersonState:
 
     @property
     def steady(self) -> bool:
-        return self.steady_ns >= _STEADY_NS
+        return self.steady_ns >= STEADY_NS
 
     @property
     def resting(self) -> bool:
@@ -115,7 +114,7 @@ class PersonState:
 
     def see(self, frame: TrackedFrame, row: int) -> None:
         """Keep the body in one row of a frame."""
-        stamp_ns = self.seen_ns = frame.stamp_ns
+        stamp_ns = self.seen_ns = frame.clock_ns
         self.person, self.in_view, self._source = frame.people[row], True, (frame.raw, row)
         if not self.frames or stamp_ns - self.frames[-1][0] >= _LEAST_STEP_NS:
             self.frames.append((stamp_ns, frame.bodies.positions[row]))
@@ -141,6 +140,21 @@ class PersonState:
         self._notice_movement(stamp_ns, body)
         return True
 
+    def sighting(self, fall: Fall | None) -> Sighting:
+        return Sighting(
+            self.track,
+            self.person,
+            self.place,
+            self.down,
+            self.up,
+            self.steady_ns,
+            self.was_up,
+            self.leapt,
+            bool(self.looks) and self.looks[-1].floor_guessed,
+            None if self.resting else self.still_since_ns,
+            fall,
+        )
+
     def land(self) -> None:
         """They have fallen, so wherever they came to rest is the floor."""
         look, hips_z = self.looks[-1], PosturePoints.of(self.frames[-1][1]).hips[2]
@@ -165,6 +179,7 @@ class PersonState:
             self.down, self.up, self._changed_ns = down, up, look.stamp_ns
         self.steady_ns = look.stamp_ns - self._changed_ns
         self.fallen &= not (up and self.steady)
+        self.was_up |= up and self.steady
 
         if self.tall:
             self._reclined_ns = None
@@ -181,4 +196,4 @@ class PersonState:
             points = np.where(np.isnan(blend), points, blend)
         self._smoothed = points
         if self._still_at is None or (abs(points - self._still_at) > _MOVEMENT_M).any():
-            self._still_at, self.still_since_ns, self.reported_still = points, stamp_ns, False
+            self._still_at, self.still_since_ns = points, stamp_ns
