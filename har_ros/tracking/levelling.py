@@ -78,6 +78,11 @@ class Leveller:
         """The sensor's own z among the levelled positions."""
         return float(self._origin[2])
 
+    @property
+    def up_known(self) -> bool:
+        """Whether a floor plane, a setting, a pose or people have shown which way is up."""
+        return self._mounting.up_known
+
     def level(self, frame: Frame) -> Frame:
         """The frame with z up in axes that stand still, and `floor` (0, 0, 1, d) if known."""
         bodies = frame.bodies

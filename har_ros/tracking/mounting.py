@@ -43,6 +43,12 @@ class Mounting:
         self._estimator = TiltEstimator()
         self._pose_knows_tilt = False
 
+    @property
+    def up_known(self) -> bool:
+        """Whether anything has shown which way is up."""
+        told = self._pose_knows_tilt or self._settings.sensor_pitch_deg is not None
+        return bool(told) or self._estimator.known
+
     def sample(self, frame: Frame, pose: SensorPose | None) -> tuple[Floats, float | None]:
         """The quaternion that makes up for the tilt that `pose` lacks, and the height if known."""
         pose_up, height_m = UP, self._settings.sensor_height_m

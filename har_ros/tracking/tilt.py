@@ -83,6 +83,11 @@ class TiltEstimator:
             return self._rough.up
         return UP
 
+    @property
+    def known(self) -> bool:
+        """Whether `up` rests on something that was seen."""
+        return bool(self._standing or self._rough)
+
     def adopt(self, up: Floats) -> None:
         """Take a measured direction, to go on from when the measurements stop."""
         self._standing, self._rival = (

@@ -24,6 +24,7 @@ class TrackedFrame(NamedTuple):
         tracks: Numbers to keep state by. They stay the same when a person's id is corrected, and
             change when an id passes to someone else.
         hidden: The tracks that are out of view but may come back.
+        up_known: A floor plane, a setting, a pose or people have shown which way is up.
     """
 
     raw: Frame
@@ -36,6 +37,7 @@ class TrackedFrame(NamedTuple):
     people: tuple[int, ...] = ()
     tracks: tuple[int, ...] = ()
     hidden: tuple[int, ...] = ()
+    up_known: bool = False
 
     @property
     def stamp_ns(self) -> int:
@@ -107,6 +109,7 @@ class Tracker:
             tuple([track.person for track in matcher.in_view]),
             tuple([track.number for track in matcher.in_view]),
             tuple([track.number for track in matcher.hidden]),
+            self._leveller.up_known,
         )
 
     def person_ids(self) -> PersonIds:
