@@ -8,7 +8,7 @@ from har_ros.errors import HarError
 from har_ros.msg import Acknowledgement, AlertList
 from har_ros.nodes import messages, parameters, process, qos
 from har_ros.nodes.frame_publisher import FrameEnvelope
-from har_ros.nodes.node import ERROR, WARN
+from har_ros.nodes.node import ERROR
 from har_ros.nodes.skeleton_stage import SkeletonStage
 from har_ros.recognition.safety import Alert, AlertStore, RestZone, SafetyService, SafetySettings
 from har_ros.recognition.safety.records import IMPAIRED
@@ -80,7 +80,7 @@ class SafetyNode(SkeletonStage):
     def health(self) -> tuple[bytes, str, dict[str, object]]:
         level, summary, values = super().health()
         if causes := [a.detail for kind in self._shown for a in kind if a.kind == IMPAIRED]:
-            level, summary = max(level, WARN), f"a fall could go unseen: {'; '.join(causes)}"
+            level, summary = ERROR, f"a fall could go unseen: {'; '.join(causes)}"
         store = self._store.path if self._store else "none"
         return level, summary, values | {"open_alerts": sum(map(len, self._shown)), "store": store}
 

@@ -1,16 +1,22 @@
 """The safety node."""
 
+import signal
+import sys
 import time
 from dataclasses import replace
+from itertools import chain, count
 
 import pytest
 import scenarios
-from har_ros.msg import SkeletonFrame
+from har_ros.msg import Acknowledgement, SkeletonFrame
 from har_ros.srv import Acknowledge, Snooze
-from ros_graph import Tracker, skeleton_message, wait_until
+from looping import endless
+from ros_graph import EVERYTHING, Tracker, skeleton_message, wait_until
 
+from har_ros.nodes import qos
 from har_ros.recordings import write_recording
 from har_ros.sensors.simulated import Person, simulate
+from har_ros.skeleton import Frame
 
 
 @pytest.fixture(scope="module")
@@ -59,9 +65,9 @@ def test_no_kind_of_replay_touches_the_store(graph, fall):
     recording = graph.folder / "fall.csv"
     write_recording(fall, recording)
     assert graph.start("driver", recording=recording, rate=2, stages="safety").wait() == 0
-    wait_until(lambda: kinds(snapshots) == ["fall"])
-    assert graph.call(Acknowledge, "acknowledge", id=snapshots[-1].alerts[0].id).success
-    wait_until(lambda: kinds(snapshots) == [])
+    wait_until(lambda: kinds(snapshots) == ["sensor_lost", "fall"])
+    assert graph.call(Acknowledge, "acknowledge", id=snapshots[-1].alerts[1].id).success
+    wait_until(lambda: kinds(snapshots) == ["sensor_lost"])
 
     # As `ros2 bag play` publishes a bag that was recorded live an hour ago.
     player = graph.add_node("rosbag2_player").create_publisher(SkeletonFrame, "skeletons", 10)
@@ -116,3 +122,54 @@ def test_rest_zones_and_a_snooze_hold_back_on_floor(graph):
         wait_until(lambda snapshots=snapshots, seen=seen: len(snapshots) > seen)
         raised[name] = kinds(snapshots)
     assert raised == {"plain": ["on_floor"], "zoned": [], "snoozed": []}
+
+
+def test_a_burst_of_frames_loses_no_fall(graph):
+    snapshots = graph.listen("alerts")
+    nodes = graph.start("pipeline", source="topic", sensor_lost_after_s=3600)
+    publisher = graph.publisher(profile=EVERYTHING, readers=2)
+    frames = simulate([Person(("fall_forward",), pause_s=1.0)])
+    nodes.child.send_signal(signal.SIGSTOP)
+    for number, frame in enumerate(frames[-80:], 1):
+        message = skeleton_message(frame, sequence=number)
+        # Positions alone, so that the whole burst fits in the system's socket buffer.
+        message.orientations, message.measured, message.confidence = [], [], []
+        publisher.publish(message)
+    nodes.child.send_signal(signal.SIGCONT)
+    wait_until(lambda: kinds(snapshots) == ["fall"])
+
+
+def test_an_acknowledgement_says_who_gave_it_and_a_reminder_follows(graph, fall):
+    snapshots = graph.listen("alerts")
+    safety = graph.start("safety", on_floor_after_s=1, remind_after_s=1, sensor_lost_after_s=3600)
+    frames = chain(
+        fall, (replace(fall[-1], stamp_ns=fall[-1].stamp_ns + n * 10**8) for n in count(1))
+    )
+    Tracker(graph, graph.publisher(), map(skeleton_message, frames))
+    wait_until(lambda: kinds(snapshots) == ["fall", "on_floor"])
+    fell, first = snapshots[-1].alerts
+    assert "characters" in graph.call(Acknowledge, "acknowledge", id=first.id, by="x" * 201).message
+
+    command = ["acknowledge", first.id, "--by", "Märta", "--note", "on my way"]
+    assert graph.run(sys.executable, "-m", "har_ros", *command).wait() == 0
+    told = []
+    graph.node.create_subscription(
+        Acknowledgement, "acknowledgements", told.append, qos.ACKNOWLEDGEMENTS
+    )
+    (given,) = wait_until(lambda: told)
+    assert (given.alert, given.by, given.note) == (first, "Märta", "on my way")
+    assert "Märta" not in safety.log + store_of(graph).read_text()
+    (again,) = wait_until(lambda: [a for a in snapshots[-1].alerts[1:] if a.id != first.id])
+    assert (again.kind, again.incident) == ("on_floor", fell.id)
+
+
+def test_two_publishers_show_as_impaired_in_alerts_diagnostics_and_the_doctor(graph, scene):
+    snapshots = graph.listen("alerts")
+    graph.start("pipeline", source="topic", sensor_lost_after_s=3600)
+    mixed = (f for own in endless(scene) for f in (Frame(own.stamp_ns + 2 * 10**8), own))
+    Tracker(graph, graph.publisher(readers=2), map(skeleton_message, mixed), rate_hz=60)
+    wait_until(lambda: kinds(snapshots) == ["impaired"])
+    graph.health("safety", lambda status: "two programs" in status["message"])
+    doctor = graph.run(sys.executable, "-m", "har_ros", "doctor")
+    assert doctor.wait() == 1
+    assert "a fall could go unseen: stamps keep stepping back" in doctor.log

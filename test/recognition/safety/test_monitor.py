@@ -41,6 +41,7 @@ class TestOnTheFloor:
         assert names([fall, on_floor, recovered]) == ["fall", "on_floor", "recovered"]
         assert (on_floor.reported_ns - fall.end_ns) / NS_PER_S == pytest.approx(5, abs=0.2)
         assert on_floor.height_lost_m == fall.height_lost_m
+        assert fall.id == fall.incident == on_floor.incident == recovered.incident
 
     @pytest.mark.parametrize("way", [("fall_backward", 9), ("fall_seated", 6), "lie_down"])
     def test_however_they_got_there(self, way):
@@ -110,6 +111,132 @@ class TestOnTheFloor:
         assert kinds(held(frames), **SOON) == ["fall", "on_floor"]
         slow = [replace(frame, stamp_ns=6 * frame.stamp_ns) for frame in frames]
         assert kinds(held(slow, 6), **SOON) == ["on_floor"]
+
+
+class TestAcknowledgement:
+    def acknowledged(self):
+        """A monitor whose `on_floor` was acknowledged at 10 s, and the frames after that."""
+        frames, monitor = scene("fall_backward", ("rest", 30)), monitor_of(remind_after_s=15)
+        for alert in feed(monitor, frames[:150]):
+            monitor.acknowledge(alert.id)
+        return monitor, frames[150:], alert
+
+    def test_someone_who_stays_down_is_mentioned_again(self):
+        monitor, later, first = self.acknowledged()
+        (reminder,) = feed(monitor, later)
+        assert (reminder.kind, reminder.incident) == ("on_floor", first.incident)
+        assert reminder.reported_ns == pytest.approx(to_ns(25), abs=to_ns(0.2))
+        assert reminder.detail == "still on the floor for 22 s"
+
+    @pytest.mark.parametrize("empty_s", [3, 120])
+    @pytest.mark.parametrize("seen_standing", [False, True])
+    def test_it_does_not_silence_the_place(self, empty_s, seen_standing):
+        monitor, _, first = self.acknowledged()
+        collapse = after(
+            scene(("fall_backward", 9), ("rest", 20), id=2), 0 if seen_standing else 11
+        )
+        later = [replace(f, stamp_ns=f.stamp_ns + to_ns(86400)) for f in collapse]
+        alerts = feed(monitor, empty_room(10, 10 + empty_s) + later)
+        assert "on_floor" in names(alerts)
+        if seen_standing:
+            assert alerts[-1].incident != first.incident
+
+    def test_nobody_is_reminded_of_someone_who_has_gone(self):
+        monitor = monitor_of(remind_after_s=60)
+        for alert in feed(monitor, scene("fall_backward", ("rest", 5))):
+            monitor.acknowledge(alert.id)
+        assert feed(monitor, empty_room(11, 200)) == []
+        assert monitor.incidents == []
+
+    def test_an_outage_that_lasts_is_mentioned_again(self):
+        monitor = monitor_of(remind_after_s=15)
+        (first,) = monitor.sensor_lost(3, 0)
+        monitor.acknowledge(first.id)
+        assert monitor.sensor_lost(17, 0) == []
+        (again,) = monitor.sensor_lost(18, 0)
+        assert (again.kind, again.incident) == ("sensor_lost", first.id)
+
+
+class TestPhantoms:
+    def glimpses(self, every_s):
+        """A lying body for a second at a time, each time with a new id."""
+        lying = after(scene("fall_backward", ("rest", 40), floor=True), 5)
+        return [
+            replace(f, ids=(int(seconds(f) // every_s),))
+            if seconds(f) % every_s < 1
+            else Frame(f.stamp_ns)
+            for f in lying
+        ]
+
+    def test_a_glimpse_now_and_then_is_nobody(self):
+        assert kinds(self.glimpses(15), **SOON) == []
+
+    def test_someone_whom_the_sensor_keeps_losing_is_reported_once(self):
+        assert kinds(self.glimpses(4), **SOON) == ["on_floor"]
+
+
+def stepped(frames, at_s, by_s):
+    return [replace(f, stamp_ns=f.stamp_ns + to_ns(by_s) * (seconds(f) >= at_s)) for f in frames]
+
+
+class TestClocks:
+    @pytest.mark.parametrize("by_s", [-3600, 3600])
+    def test_a_step_neither_adds_time_on_the_floor_nor_loses_any(self, by_s):
+        assert kinds(stepped(scene("lie_down", "get_up"), 8, by_s)) == []
+        frames = stepped(scene("fall_backward", ("rest", 6)), 5, by_s)
+        _, on_floor = alerts_of(frames, **SOON)
+        assert on_floor.detail == "on the floor for 5 s"
+        assert on_floor.reported_ns - to_ns(by_s) == pytest.approx(to_ns(7.5), abs=to_ns(0.3))
+
+    @pytest.mark.parametrize("at_s", [2.2, 6])
+    def test_one_zero_stamp_changes_nothing(self, at_s):
+        frames = stepped(scene("fall_backward", ("rest", 9)), 0, 1.8e9)
+        frames[round(15 * at_s)] = replace(frames[round(15 * at_s)], stamp_ns=0)
+        monitor = monitor_of()
+        monitor.snooze(12)
+        fall, on_floor = feed(monitor, frames)
+        assert (fall.kind, on_floor.detail[:17]) == ("fall", "on the floor for ")
+        assert on_floor.reported_ns - to_ns(1.8e9) == pytest.approx(to_ns(12), abs=to_ns(0.3))
+        assert on_floor.end_ns - on_floor.start_ns < to_ns(10)
+
+    def test_a_pause_does_not_restart_the_count_for_inactive(self):
+        frames = [f for f in scene(("rest", 9)) if not 5 < seconds(f) < 6.1]
+        (alert,) = alerts_of(frames, inactive_after_s=8)
+        assert alert.reported_ns == pytest.approx(to_ns(8), abs=to_ns(0.3))
+
+
+class TestImpaired:
+    @pytest.mark.parametrize("ahead_s", [0.2, 2, -60])
+    def test_a_second_publisher_until_it_stops(self, ahead_s):
+        frames, monitor = scene(("rest", 20)), monitor_of()
+        mixed = [f for own in frames[:90] for f in (Frame(own.stamp_ns + to_ns(ahead_s)), own)]
+        (alert,) = feed(monitor, mixed)
+        assert (alert.kind, alert.person) == ("impaired", 0)
+        assert "two programs" in alert.detail
+        assert feed(monitor, frames[90:]) == []
+        assert monitor.open_alerts == ()
+
+    def test_frames_that_come_twice_are_harmless(self):
+        frames = [frame for frame in scene("fall_backward", ("rest", 3)) for _ in range(2)]
+        assert kinds(frames) == ["fall"]
+
+    @pytest.mark.parametrize("rate_hz", [0.2, 0.8, 2])
+    def test_a_slow_sensor_while_someone_is_in_view(self, rate_hz):
+        frames = scene(("rest", 30), rate_hz=rate_hz)
+        (alert,) = alerts_of(frames)
+        assert (alert.kind, "frames a second" in alert.detail) == ("impaired", True)
+        assert kinds(Frame(frame.stamp_ns) for frame in frames) == []
+
+    def test_someone_on_the_floor_is_reported_by_a_slow_sensor_too(self):
+        frames = scene("fall_backward", ("rest", 20), rate_hz=0.8)
+        assert "on_floor" in kinds(frames, **SOON)
+
+    def test_one_from_before_a_restart_closes_when_its_cause_is_gone(self):
+        slow = scene(("rest", 9), rate_hz=2)
+        alerts = alerts_of(slow)
+        still_slow, mended = monitor_of(alerts), monitor_of(alerts)
+        assert feed(still_slow, slow) == feed(mended, scene(("rest", 9))) == []
+        assert (still_slow.open_alerts, mended.open_alerts) == (tuple(alerts), ())
 
 
 class TestStillness:
