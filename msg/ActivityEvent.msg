@@ -21,3 +21,8 @@ builtin_interfaces/Time end
 builtin_interfaces/Time reported
 # In metres.
 geometry_msgs/Point position
+
+# Walking speed, and the time to rise from a seat, in an ENDED event.
+# NaN if there was nothing to measure, or if the value cannot be trusted.
+float64 speed_m_s
+float64 rise_s

@@ -30,7 +30,7 @@ def from_feature_frame(frame: FeatureFrame) -> msg.FeatureFrame:
     out = msg.FeatureFrame(
         header=header(frame.stamp_ns, frame.frame_id),
         feature_version=FEATURE_VERSION,
-        floor_z=math.nan if frame.floor_z is None else float(frame.floor_z),
+        floor_z=_or_nan(frame.floor_z),
     )
     if frame.ids:
         out.ids, out.places = flat_array(frame.ids, "Q"), flat_array(frame.places)
@@ -59,7 +59,7 @@ def to_feature_frame(message: msg.FeatureFrame) -> FeatureFrame:
         raise RecordingError(
             f"a feature frame needs one person and track for each of up to {MAX_BODIES} bodies"
         )
-    floor_z = message.floor_z if math.isfinite(message.floor_z) else None
+    floor_z = _or_none(message.floor_z)
     stamp_ns = stamp_to_ns(message.header.stamp)
     return FeatureFrame(
         stamp_ns, ids, people, tracks, features, message.header.frame_id, places, floor_z
@@ -119,6 +119,8 @@ def from_event(event: Event, stamp_ns: int, frame_id: str) -> msg.ActivityEvent:
         end=_time(event.end_ns or 0),
         reported=_time(event.reported_ns),
         position=_point(event.position),
+        speed_m_s=_or_nan(event.speed_m_s),
+        rise_s=_or_nan(event.rise_s),
     )
 
 
@@ -131,6 +133,8 @@ def to_event(message: msg.ActivityEvent) -> Event:
         stamp_to_ns(message.end) if message.kind == message.ENDED else None,
         stamp_to_ns(message.reported),
         _xyz(message.position),
+        _or_none(message.speed_m_s),
+        _or_none(message.rise_s),
     )
 
 
@@ -183,6 +187,14 @@ def _time(stamp_ns: int) -> Time:
     # A time worked out from a tracker's stamp may lie just outside what a stamp can hold.
     set_stamp(stamp := Time(), max(-_LATEST_NS, min(stamp_ns, _LATEST_NS)))
     return stamp
+
+
+def _or_nan(value: float | None) -> float:
+    return math.nan if value is None else float(value)
+
+
+def _or_none(value: float) -> float | None:
+    return value if math.isfinite(value) else None
 
 
 def _point(position: Iterable[float]) -> Point:

@@ -23,6 +23,8 @@ class Event:
     Attributes:
         start_ns: When the activity began, which is before it could be recognised.
         reported_ns: The stamp of the frame at which its start was published.
+        speed_m_s, rise_s: Walking speed, and the time to rise from a seat, once it has ended.
+            None if there was nothing to measure, or if the value cannot be trusted.
     """
 
     person: int
@@ -32,6 +34,8 @@ class Event:
     end_ns: int | None
     reported_ns: int
     position: tuple[float, float, float]
+    speed_m_s: float | None = None
+    rise_s: float | None = None
 
 
 class Update(NamedTuple):

@@ -28,7 +28,7 @@ NODES = {name: getattr(parameters, name.upper()) for name in ("driver", *paramet
 TYPE_HASHES = {
     "msg/Acknowledgement": "278b3d620ab06bcb367dc1c112fe94fa8ef3148a0dc7b3d3bfa31fcb6535ec77",
     "msg/Activity": "a4c0601f603912dfc49686090b84f9d4b13224983a44e2f14f85975ddbd12a7e",
-    "msg/ActivityEvent": "f3be5c4fcd8ae9ee559d18d0330f612dc82f12151f6d93f93ec7d56ca05b7d5d",
+    "msg/ActivityEvent": "da61bdaf9cce71c5ceb954ab0d2b1dff7607e07ae056e9665f30d99e7a25e4a5",
     "msg/ActivityList": "5416890c01a1c6156c6765ef6cbe065c3602a8730d0eac595079202d50789254",
     "msg/Alert": "12377aeb44de55f198a30250ec69a604f0b260ba7886bcd79ee61a42efda489e",
     "msg/AlertList": "97c7f7171542fbbff400be0e18fd4c23f96f6f84979d3beb1849f7cd2222fb7e",
