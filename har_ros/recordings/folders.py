@@ -34,6 +34,13 @@ def parent(file: File) -> File:
     return cast(File, file.parent)
 
 
+def size_of(file: File) -> int:
+    """The file's bytes, unpacked if it is in a zip."""
+    if isinstance(file, Path):
+        return file.stat().st_size
+    return file.root.getinfo(file.at).file_size
+
+
 def folder_of(file: File | str) -> Path:
     """The whole path of the folder that holds a file, which may lead through a zip."""
     return Path(os.path.normpath(Path(str(file)).absolute())).parent

@@ -2,7 +2,7 @@
 
 import re
 import zipfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from os import PathLike
 from pathlib import Path
@@ -17,6 +17,7 @@ from har_ros.recordings.folders import (
     walk_folder,
     walk_zip,
 )
+from har_ros.recordings.formats import FORMATS, WHAT_WE_READ, format_of, unknown_file
 from har_ros.recordings.labels import find_side_file, is_side_file
 from har_ros.recordings.notices import warn_once
 from har_ros.recordings.options import ReadOptions
@@ -24,12 +25,13 @@ from har_ros.recordings.recording import Recording
 from har_ros.recordings.rosbag import is_rosbag_file, opens_as_rosbag, read_rosbag
 from har_ros.recordings.rosbag.reader import METADATA_NAME
 from har_ros.recordings.tables import has_recording_header, read_csv
-from har_ros.skeleton import Motion
+from har_ros.skeleton import Frame, Motion
 
 PathName = str | PathLike[str]
 
 _DEFAULTS = ReadOptions()
 _TABLE_SUFFIXES = (".csv", ".tsv", ".txt")
+_FORMAT_SUFFIXES = {known.suffix for known in FORMATS}
 
 
 def open_recordings(
@@ -105,8 +107,10 @@ def _open(path: Path, options: ReadOptions) -> list[Recording]:
         raise RecordingError(f"{path} is a pipe or a device; save the recording to a file first")
     else:
         found = _in_zip(path, options)
+    if not found and path.is_file() and suffix(path) != ".zip":
+        raise unknown_file(path)  # a spreadsheet is a zip too
     if not found:
-        raise RecordingError(f"{path} holds no recording: no CSV file, bag or known public set")
+        raise RecordingError(f"{path} holds no recording; {WHAT_WE_READ}")
     return found
 
 
@@ -139,6 +143,9 @@ def _among(files: list[File], options: ReadOptions) -> Iterator[Recording]:
         elif is_rosbag_file(file):
             whole = parent(file) if _is_part_of_rosbag(file) else file
             rosbags.setdefault(str(whole), []).append(file)
+        elif suffix(file) in _FORMAT_SUFFIXES:
+            if format_of(file):
+                yield _one_file(file, options)
         elif suffix(file) in _TABLE_SUFFIXES and not is_side_file(file):
             may_be_other = has_other_tables or suffix(file) == ".txt"
             if not may_be_other or has_recording_header(file):
@@ -156,14 +163,20 @@ def _is_part_of_rosbag(file: File) -> bool:
 
 
 def _one_file(file: File, options: ReadOptions) -> Recording:
-    dataset = _dataset_of(file)
-    if is_rosbag_file(file) or (
-        not (dataset or has_recording_header(file)) and opens_as_rosbag(file)
-    ):
+    if is_rosbag_file(file):
         return _rosbag(file, [file], options)
-    side_file = options.labels or find_side_file(file)
-    read = (lambda _: dataset.frames(file)) if dataset else partial(read_csv, file, options)
-    return Recording(str(file), dataset.title if dataset else "CSV", read, options, side_file)
+    read: Callable[[dict[int, str]], Iterator[Frame]]
+    if dataset := _dataset_of(file):
+        kind, read = dataset.title, lambda _: dataset.frames(file)
+    elif known := format_of(file):
+        kind, read = known.title, lambda _: known.frames(file, options)
+    elif not has_recording_header(file) and opens_as_rosbag(file):
+        return _rosbag(file, [file], options)
+    elif suffix(file) in _TABLE_SUFFIXES or has_recording_header(file):
+        kind, read = "CSV", partial(read_csv, file, options)
+    else:
+        raise unknown_file(file)
+    return Recording(str(file), kind, read, options, options.labels or find_side_file(file))
 
 
 def _rosbag(whole: File, parts: list[File], options: ReadOptions) -> Recording:
