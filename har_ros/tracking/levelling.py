@@ -20,6 +20,8 @@ _CREEP_M_S = 0.12
 _BODY_REACH_M = 0.8
 #: Quaternions whose product is above this differ by under a third of a degree.
 _SAME_TURN_COS = math.cos(math.radians(0.33) / 2)
+#: With the axes further out than 24°, no fall would be seen while a correction was eased in.
+_FAR_TURN_COS = math.cos(math.radians(24) / 2)
 _SAME_PLANE = 0.01
 #: A pose that changes faster than this was relocalised or reset, not driven.
 _FASTEST_M_S, _FASTEST_RAD_S = 3.0, 6.0
@@ -216,7 +218,7 @@ class Leveller:
         reach_m = _BODY_REACH_M + max(math.dist(point, pivot) for point in points.tolist())
         cosine = float(self._target @ self._correction)
         swing_m = 2 * math.acos(min(abs(cosine), 1)) * reach_m
-        if swing_m <= allowed_m:
+        if swing_m <= allowed_m or (abs(cosine) < _FAR_TURN_COS and not self._plane):
             self._correction = self._target
         else:
             share = allowed_m / swing_m

@@ -8,12 +8,14 @@ import numpy as np
 from har_ros.errors import HarError
 from har_ros.skeleton import Floats, Frame, SensorPose
 from har_ros.skeleton import quaternions as quat
+from har_ros.tracking.standing import StandingFinder
 from har_ros.tracking.tilt import HIGHEST_MOUNT_M, LOWEST_MOUNT_M, UP, TiltEstimator, up_of_pitch
 
 #: Odometry with a default mounting is always level. A pose that tilts more knows the mounting,
 #: and is believed unless people stand at over 10° to it.
 _LEVEL_POSE_COS = math.cos(math.radians(3))
 _TRUSTED_POSE_COS = math.cos(math.radians(10))
+_LOOKING_DOWN_COS = math.cos(math.radians(10))
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,43 +38,75 @@ class LevellingSettings:
 
 
 class Mounting:
-    """Goes by the floor plane, else the settings, else the pose and the people seen standing."""
+    """Goes by the floor plane, else the settings, else the pose and the people seen standing.
+
+    A sensor that is far from upright gets a fixed turn first, and the tilt that is left is
+    estimated as for any other.
+    """
 
     def __init__(self, settings: LevellingSettings) -> None:
         self._settings = settings
-        self._estimator = TiltEstimator()
+        self._finder = StandingFinder()
+        self._pose: SensorPose | None = None
         self._pose_knows_tilt = False
+        self._start_from(UP)
 
     @property
     def up_known(self) -> bool:
         """Whether anything has shown which way is up."""
         told = self._pose_knows_tilt or self._settings.sensor_pitch_deg is not None
-        return bool(told) or self._estimator.known
+        return told or self._estimator.settled or self._finder.confirmed
 
     def sample(self, frame: Frame, pose: SensorPose | None) -> tuple[Floats, float | None]:
         """The quaternion that makes up for the tilt that `pose` lacks, and the height if known."""
         pose_up, height_m = UP, self._settings.sensor_height_m
+        moving, self._pose = pose != self._pose or (pose is not None and pose.stale), pose
         if pose is not None:
             pose_up = quat.to_matrix(np.array(pose.orientation))[2]
-            self._pose_knows_tilt |= pose_up[2] < _LEVEL_POSE_COS
+            if not self._pose_knows_tilt and pose_up[2] < _LEVEL_POSE_COS:
+                self._pose_knows_tilt = True
+                if self._turn is not quat.IDENTITY:
+                    self._start_from(UP)
             if height_m is None and LOWEST_MOUNT_M <= pose.position[2] <= HIGHEST_MOUNT_M:
                 height_m = pose.position[2]
 
         if (plane := _unit_plane(frame.floor)) is not None:
-            correction = quat.between(plane[:3], pose_up)
+            if not self._pose_knows_tilt and plane[:3] @ self._matrix[2] < 0:
+                self._start_from(plane[:3])
+            correction = quat.between(self._matrix @ plane[:3], pose_up)
             self._estimator.adopt(quat.to_matrix(correction)[2])
-            return correction, float(plane[3])
+            return quat.multiply(correction, self._turn), float(plane[3])
         if (pitch_deg := self._settings.sensor_pitch_deg) is not None:
             return quat.between(up_of_pitch(math.radians(pitch_deg)), pose_up), height_m
+        if not self._pose_knows_tilt:
+            return self._by_people(frame, moving), height_m
 
-        positions = frame.bodies.positions
-        if self._pose_knows_tilt:
-            positions = positions @ quat.to_matrix(quat.between(pose_up, UP)).T
+        positions = frame.bodies.positions @ quat.to_matrix(quat.between(pose_up, UP)).T
         self._estimator.update(positions, frame.bodies.confidence)
         up = self._estimator.up
-        if self._pose_knows_tilt and up[2] > _TRUSTED_POSE_COS:
-            return quat.IDENTITY, height_m
-        return quat.between(up, UP), height_m
+        return quat.IDENTITY if up[2] > _TRUSTED_POSE_COS else quat.between(up, UP), height_m
+
+    def _by_people(self, frame: Frame, moving: bool) -> Floats:
+        bodies = frame.bodies
+        self._estimator.update(bodies.positions @ self._matrix.T, bodies.confidence)
+        up, settled = self._estimator.up @ self._matrix, self._estimator.settled
+        if (found := self._finder.update(frame, up, settled=settled, moving=moving)) is not None:
+            self._start_from(found)
+            self._estimator.start_from(UP)
+        return quat.multiply(quat.between(self._estimator.up, UP), self._turn)
+
+    def _start_from(self, up: Floats) -> None:
+        self._turn = quat.IDENTITY if up is UP else _turn_upright(up)
+        self._matrix = quat.to_matrix(self._turn)
+        self._estimator = TiltEstimator()
+
+
+def _turn_upright(up: Floats) -> Floats:
+    """A rotation from `up` to z that leaves the sensor looking along x, if it looks any way."""
+    if abs(up[0]) > _LOOKING_DOWN_COS:
+        return quat.between(up, UP)
+    roll = quat.about(np.array([1.0, 0.0, 0.0]), math.atan2(up[1], up[2]))
+    return quat.multiply(quat.between(quat.rotate(roll, up), UP), roll)
 
 
 def _unit_plane(floor: tuple[float, float, float, float] | None) -> Floats | None:

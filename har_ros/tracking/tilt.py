@@ -1,4 +1,4 @@
-"""Which way is up, judged from the people in front of the sensor."""
+"""The tilt of a sensor that is roughly upright, judged from the people in front of it."""
 
 import math
 from dataclasses import dataclass
@@ -11,10 +11,10 @@ from har_ros.skeleton import quaternions as quat
 #: No sensor is mounted outside these heights above the floor.
 LOWEST_MOUNT_M, HIGHEST_MOUNT_M = 0.2, 3.3
 USUAL_MOUNT_M = 1.0
-#: A straight body that would need more pitch or roll than this to be upright is not standing.
+#: A straight body that would need more pitch or roll than this to be upright may be lying.
 _MAX_PITCH_RAD, _MAX_ROLL_RAD = math.radians(48), math.radians(25)
 #: Trunk, thighs and shins of someone standing are each this close to the line of the body.
-_STRAIGHT_RAD = math.radians(24)
+STRAIGHT_RAD = math.radians(24)
 _BEND_SCALE_RAD = math.radians(12)
 #: With less weight than this, only a stoop was seen, and a small tilt may be the person's own.
 _SURE_WEIGHT = 0.08
@@ -84,9 +84,9 @@ class TiltEstimator:
         return UP
 
     @property
-    def known(self) -> bool:
-        """Whether `up` rests on something that was seen."""
-        return bool(self._standing or self._rough)
+    def settled(self) -> bool:
+        """Whether `up` was measured, or shown by someone standing."""
+        return self._standing is not None
 
     def adopt(self, up: Floats) -> None:
         """Take a measured direction, to go on from when the measurements stop."""
@@ -94,6 +94,10 @@ class TiltEstimator:
             _Average(up, np.zeros(3), _MEMORY_SAMPLES, _MEMORY_SAMPLES),
             None,
         )
+
+    def start_from(self, up: Floats) -> None:
+        """Take a direction that someone was seen to stand along, for later ones to refine."""
+        self._standing = _Average(up, np.zeros(3), 1.0, _RIVAL_SAMPLES)
 
     def update(self, positions: Floats, confidence: Floats) -> None:
         """Learn from the bodies `(N, 20, 3)` of one frame; call it about five times a second."""
@@ -103,10 +107,15 @@ class TiltEstimator:
                 continue
             directions, feet = quat.unit(lines[:4]), lines[4]
             bend_rad = math.acos(0.999999 * (directions @ directions[0]).min())
-            if bend_rad < _STRAIGHT_RAD and _could_be_up(directions[0], feet):
+            if bend_rad < STRAIGHT_RAD and self._takes(directions[0], feet):
                 self._see_standing(directions[0], feet, bend_rad)
             elif not self._standing and not math.isnan(bend_rad):
                 self._see_other(directions[1], directions[3], feet)
+
+    def _takes(self, line: Floats, feet: Floats) -> bool:
+        # Near the limits, taking only the lines within them would bias the mean.
+        near = self._standing is not None and self._standing.agrees(line)
+        return _could_be_up(line, feet) or (near and not _within_limits(line))
 
     def _see_standing(self, up: Floats, feet: Floats, bend_rad: float) -> None:
         weight = math.exp(-((bend_rad / _BEND_SCALE_RAD) ** 2))
@@ -144,13 +153,17 @@ class TiltEstimator:
             self._rough.add(up, 1.0)
 
 
-def _could_be_up(line: Floats, feet: Floats) -> bool:
+def _within_limits(line: Floats) -> bool:
     x, y, z = line.tolist()
-    if abs(math.atan2(x, z)) > _MAX_PITCH_RAD or abs(math.atan2(y, z)) > _MAX_ROLL_RAD:
+    return abs(math.atan2(x, z)) <= _MAX_PITCH_RAD and abs(math.atan2(y, z)) <= _MAX_ROLL_RAD
+
+
+def _could_be_up(line: Floats, feet: Floats) -> bool:
+    if not _within_limits(line):
         return False
     # Someone stretched out on a sofa is straight too, but a floor square to them would pass
     # above the sensor, or far below it.
-    return z > _AGREE_COS or LOWEST_MOUNT_M < -float(line @ feet) < HIGHEST_MOUNT_M
+    return line[2] > _AGREE_COS or LOWEST_MOUNT_M < -float(line @ feet) < HIGHEST_MOUNT_M
 
 
 def up_of_pitch(pitch_rad: float) -> Floats:
