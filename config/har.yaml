@@ -9,9 +9,11 @@
     frame_id: ""
     recording: ""
     recording_topic: ""
-    units: "m"
-    time_units: "s"
-    axes: "ros"
+    units: "auto"
+    time_units: "auto"
+    fps: 0.0
+    axes: "auto"
+    layout: "auto"
     swap_sides: false
     check: true
     rate: 1.0

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from har_ros.models import DEFAULT_MODEL
 from har_ros.recordings import METRES_PER_UNIT, NAMED_AXES, NS_PER_TIME_UNIT, ReadOptions
+from har_ros.recordings.options import AUTO, JOINT_ORDERS
 from har_ros.tracking import LevellingSettings
 
 
@@ -19,7 +20,6 @@ def add_model_argument(parser: argparse.ArgumentParser) -> None:
 
 def add_read_arguments(parser: argparse.ArgumentParser) -> None:
     """Add the arguments that `read_options` takes."""
-    usual = ReadOptions()
     add = parser.add_argument_group("reading recordings").add_argument
     add(
         "--labels",
@@ -41,22 +41,24 @@ def add_read_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="DEGREES",
         help="positive looking down (default: from the floor plane, or from people who stand)",
     )
-    add = parser.add_argument_group("CSV files in other units or axes").add_argument
-    add("--units", choices=METRES_PER_UNIT, default=usual.units, help="default: %(default)s")
-    add(
-        "--time-units",
-        choices=NS_PER_TIME_UNIT,
-        default=usual.time_units,
-        help="a tick is 100 ns (default: %(default)s)",
-    )
+    add = parser.add_argument_group("what a table does not say itself").add_argument
+    add("--units", choices=(AUTO, *METRES_PER_UNIT), default=AUTO, help="of positions")
+    add("--time-units", choices=(AUTO, *NS_PER_TIME_UNIT), default=AUTO, help="a tick is 100 ns")
+    add("--fps", type=float, default=0.0, metavar="N", help="for a file without times")
     add(
         "--axes",
-        default=usual.axes,
+        default=AUTO,
         help=", ".join(f"{name} ({axes.replace(' ', ',')})" for name, axes in NAMED_AXES.items())
-        + ", or three such words for x,y,z as the sensor sees them (default: %(default)s)",
+        + ", or three such words for x,y,z as the sensor sees them",
+    )
+    add(
+        "--layout",
+        choices=(AUTO, *JOINT_ORDERS),
+        default=AUTO,
+        help="the order of joints that have no names",
     )
     add("--swap-sides", action="store_true", help="what the file calls left is the person's right")
-    add("--no-checks", action="store_true", help="read a file whose numbers contradict these")
+    add("--no-checks", action="store_true", help="conclude nothing from the numbers themselves")
 
 
 def read_options(args: argparse.Namespace) -> ReadOptions:
@@ -70,4 +72,6 @@ def read_options(args: argparse.Namespace) -> ReadOptions:
         swap_sides=args.swap_sides,
         check=not args.no_checks,
         levelling=LevellingSettings(args.sensor_height, args.sensor_pitch),
+        fps=args.fps,
+        layout=args.layout,
     )

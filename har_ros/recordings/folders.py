@@ -21,6 +21,10 @@ MAX_LINE_CHARACTERS = 65_536
 #: For files that are read whole. Recording CSVs and bags are read in blocks, and may be larger.
 MAX_WHOLE_FILE_CHARACTERS = 32 * 2**20
 
+_BLOCK_BYTES = 65_536
+# The last takes any bytes, so that a file that is not text is refused for what it holds.
+_ENCODINGS = ["utf-8", "windows-1252", "latin-1"]
+
 ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError)
 
 
@@ -96,14 +100,33 @@ def open_bytes(file: File) -> Iterator[IO[bytes]]:
 
 @contextmanager
 def open_text(file: File) -> Iterator[TextIO]:
-    """Open UTF-8 text, with or without a BOM."""
-    try:
-        with open_bytes(file) as raw, io.TextIOWrapper(raw, "utf-8-sig", newline="") as text:
-            yield text
-    except UnicodeDecodeError as error:
-        raise RecordingError(
-            f"{file} is not UTF-8 text; if it is a table, save it as 'CSV UTF-8'"
-        ) from error
+    """Open text in UTF-8, UTF-16 or Windows-1252. A BOM is left out."""
+    with open_bytes(file) as raw:
+        encoding = _encoding(raw)
+        raw.seek(0)
+        try:
+            with io.TextIOWrapper(raw, encoding, newline="") as text:
+                if text.read(1) != "\ufeff":
+                    text.seek(0)
+                yield text
+        except UnicodeDecodeError as error:
+            raise RecordingError(
+                f"{file} is not {encoding} text throughout; if it is a table, save it as "
+                "'CSV UTF-8'"
+            ) from error
+
+
+def _encoding(raw: IO[bytes]) -> str:
+    """Only a block that is not plain ASCII can tell encodings apart."""
+    while block := raw.read(_BLOCK_BYTES):
+        if not block.isascii():
+            from bs4 import UnicodeDammit
+
+            # The sample must not end inside a character.
+            while len(block) < 2 * _BLOCK_BYTES and block[-1] > 127 and (more := raw.read(2)):
+                block += more
+            return str(UnicodeDammit(block, user_encodings=_ENCODINGS).original_encoding)
+    return "utf-8"
 
 
 def read_lines(file: File) -> Iterator[str]:

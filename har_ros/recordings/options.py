@@ -7,17 +7,39 @@ import numpy as np
 
 from har_ros.errors import RecordingError
 from har_ros.skeleton import Floats
-from har_ros.skeleton.layouts import AZURE, KINECT_V2, OPENNI, axes_matrix
+from har_ros.skeleton.layouts import AZURE, KINECT_V1, KINECT_V2, OPENNI, axes_matrix
 from har_ros.tracking import LevellingSettings
 
+#: Leaves a unit, the axes or the layout to the file.
+AUTO = "auto"
 METRES_PER_UNIT = {"m": 1.0, "cm": 0.01, "mm": 0.001}
-NS_PER_TIME_UNIT = {"s": 10**9, "ms": 10**6, "us": 10**3, "ticks": 100, "ns": 1}
+NS_PER_TIME_UNIT = {
+    "s": 10**9,
+    "ms": 10**6,
+    "us": 10**3,
+    "ticks": 100,
+    "ns": 1,
+    "min": 60 * 10**9,
+    "days": 86_400 * 10**9,
+}
 NAMED_AXES = {
     "ros": "away left up",
     "kinect": KINECT_V2.axes,
     "optical": AZURE.axes,
     "openni": OPENNI.axes,
 }
+_MEDIAPIPE_JOINTS = (
+    "nose left_eye_inner left_eye left_eye_outer right_eye_inner right_eye right_eye_outer "
+    "left_ear right_ear mouth_left mouth_right left_shoulder right_shoulder left_elbow right_elbow "
+    "left_wrist right_wrist left_pinky right_pinky left_index right_index left_thumb right_thumb "
+    "left_hip right_hip left_knee right_knee left_ankle right_ankle left_heel right_heel "
+    "left_foot right_foot"
+)
+#: Each tracker's order of joints, for tables that do not name them.
+JOINT_ORDERS = {layout.name: layout.slots for layout in (KINECT_V1, KINECT_V2, AZURE, OPENNI)} | {
+    "mediapipe": tuple(_MEDIAPIPE_JOINTS.split())
+}
+FPS_RANGE = (1.1, 1000)
 
 
 @dataclass(frozen=True)
@@ -27,32 +49,49 @@ class ReadOptions:
     Attributes:
         labels: A side file of labels, in place of one found beside the recording.
         topic: The topic to read from a bag that has several.
-        units, time_units: Of a CSV's positions and times.
-        axes: Where a CSV's x, y and z point: one of `NAMED_AXES`, or like "left,up,away".
+        units, time_units: Of a CSV's positions and times. `AUTO` leaves them to the file.
+        axes: Where a CSV's x, y and z point: `AUTO`, one of `NAMED_AXES`, or like "left,up,away".
         swap_sides: True if what a CSV calls left is the person's right.
-        check: False to read a CSV whose numbers contradict these options.
+        check: False to conclude nothing from a CSV's numbers, and refuse none for them.
         levelling: How the sensor was mounted, for `Recording.motions`.
+        fps: Frames a second, for a file without times. 0 if not known.
+        layout: One of `JOINT_ORDERS`, for a table that does not name its joints.
     """
 
     labels: Path | None = None
     topic: str | None = None
-    units: str = "m"
-    time_units: str = "s"
-    axes: str = "ros"
+    units: str = AUTO
+    time_units: str = AUTO
+    axes: str = AUTO
     swap_sides: bool = False
     check: bool = True
     levelling: LevellingSettings = field(default_factory=LevellingSettings)
+    fps: float = 0.0
+    layout: str = AUTO
 
     def __post_init__(self) -> None:
-        for unit, known in (self.units, METRES_PER_UNIT), (self.time_units, NS_PER_TIME_UNIT):
-            if unit not in known:
-                raise RecordingError(f"{unit!r} is not one of the units {', '.join(known)}")
+        for kind, name, known in (
+            ("units", self.units, METRES_PER_UNIT),
+            ("units", self.time_units, NS_PER_TIME_UNIT),
+            ("layouts", self.layout, JOINT_ORDERS),
+        ):
+            if name not in (AUTO, *known):
+                raise RecordingError(f"{name!r} is not one of the {kind} {', '.join(known)}")
+        slowest, fastest = FPS_RANGE
+        if self.fps and not slowest <= self.fps <= fastest:
+            raise RecordingError(f"fps is {self.fps:g}; give a number from {slowest} to {fastest}")
         self.to_ros_axes()
+
+    @property
+    def time_unit_ns(self) -> int:
+        """The unit of time that was given, or else a second."""
+        return NS_PER_TIME_UNIT["s" if self.time_units == AUTO else self.time_units]
 
     def to_ros_axes(self) -> Floats:
         """The matrix that takes a CSV's coordinates to REP-103 axes."""
+        axes = "ros" if self.axes == AUTO else self.axes
         try:
-            matrix = axes_matrix(NAMED_AXES.get(self.axes, self.axes).replace(",", " "))
+            matrix = axes_matrix(NAMED_AXES.get(axes, axes).replace(",", " "))
             if matrix.shape == (3, 3) and np.linalg.det(matrix):
                 return matrix
         except KeyError:

@@ -55,7 +55,7 @@ class Recording:
         if self.side_file is None:
             return frames
         # --time-units describes CSV files, and may be meant for another of the same command.
-        unit_ns = NS_PER_TIME_UNIT[self.options.time_units if self.kind == "CSV" else "s"]
+        unit_ns = self.options.time_unit_ns if self.kind == "CSV" else NS_PER_TIME_UNIT["s"]
         return with_side_labels(frames, self.side_file, unit_ns, self.person_names)
 
     def _stretches(self, frames: Iterable[Frame]) -> Iterator[list[Frame]]:

@@ -13,7 +13,7 @@ from har_ros.skeleton.azure_markers import AzureMarkers
 #: Gives the value of one of the driver's parameters.
 Parameters = Callable[[str], Any]
 #: The fields of `ReadOptions` that are parameters of the driver under the same name.
-READ_PARAMETERS = ("units", "time_units", "axes", "swap_sides", "check")
+READ_PARAMETERS = ("units", "time_units", "fps", "axes", "layout", "swap_sides", "check")
 
 
 class ReplayedSource(NamedTuple):

@@ -132,9 +132,18 @@ def test_rows_that_cannot_be_told_apart_are_refused(path):
         read(save(path, table(17, time="0", person=range(17))))
 
 
-def test_text_that_is_not_utf8_is_refused(path):
-    with pytest.raises(RecordingError, match="not UTF-8"):
-        read(save(path, table(label="café"), "utf-16"))
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("count", [2, 600])
+def test_text_is_decoded_however_late_its_first_accent_comes(path, encoding, count):
+    labels = [""] * (count - 1) + ["café €"]
+    assert read(save(path, table(count, label=labels), encoding))[-1].labels == ("café €",)
+
+
+def test_text_in_two_encodings_is_refused(path):
+    text = save(path, table(600, label="café")).read_text()
+    path.write_bytes(text[:-9].encode() + text[-9:].encode("cp1252"))
+    with pytest.raises(RecordingError, match="not utf-8 text throughout"):
+        read(path)
 
 
 def test_memory_does_not_grow_with_the_length_of_a_file(path):

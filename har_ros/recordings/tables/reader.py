@@ -1,6 +1,7 @@
 """Reading the recording CSV, a block of rows at a time."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from itertools import chain, groupby, islice
 from operator import itemgetter
@@ -41,6 +42,9 @@ class _FrameRows(NamedTuple):
 
 def read_csv(file: File, options: ReadOptions, person_names: dict[int, str]) -> Iterator[Frame]:
     """The frames of a recording CSV. People named by text are added to `person_names`."""
+    usual = {"units": "m", "time_units": "s", "axes": "ros"}
+    unset: dict[str, Any] = {k: v for k, v in usual.items() if getattr(options, k) == "auto"}
+    options = replace(options, **unset)
     return _CsvReader(file, options, person_names).frames()
 
 
