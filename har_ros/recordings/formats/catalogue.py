@@ -42,15 +42,15 @@ class FileFormat:
                 f"{file} is over the limit of {MAX_FILE_BYTES >> 20} MiB for {self.title}"
             )
         problem = "it has no frames"
-        try:
-            with open_text(file) as text:
+        with open_text(file) as text:
+            try:
                 for frame in self.parse(text, options):
                     problem = ""
                     yield frame
-        except KeyError as error:
-            problem = f"an entry lacks {error}"
-        except _FAULTS as error:
-            problem = str(error)[:200]
+            except KeyError as error:
+                problem = f"an entry lacks {error}"
+            except _FAULTS as error:
+                problem = str(error)[:200]
         if problem:
             raise RecordingError(f"{file} cannot be read as {self.title}: {problem}")
 
