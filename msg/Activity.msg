@@ -16,3 +16,6 @@ builtin_interfaces/Time since
 string posture
 # In metres.
 geometry_msgs/Point position
+# The direction that they face, counter-clockwise from the x axis of the same frame. For someone who
+# lies, the direction from their hips to their head. NaN if unknown.
+float64 facing_rad

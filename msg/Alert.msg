@@ -27,6 +27,8 @@ builtin_interfaces/Time start
 builtin_interfaces/Time end
 # Where it happened, in metres. NaN if it has no place.
 geometry_msgs/Point position
+# The direction that they faced or lay in, as in Activity. NaN if unknown.
+float64 facing_rad
 
 # The evidence; 0 where it does not apply.
 float32 height_lost_m

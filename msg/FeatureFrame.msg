@@ -20,6 +20,8 @@ uint64[] people
 uint64[] tracks
 # N x 3: where each person is, in metres.
 float32[] places
+# N: the direction that each person faces, as in Activity.
+float64[] facings_rad
 # N x 20 x 3: levelled joints in metres, in a frame that stands still and whose z is up.
 float32[] positions
 # N x 20: 1 seen, 0.5 inferred, 0 lacking or lost.
@@ -34,3 +36,5 @@ float32[] spherical
 
 # The floor's z among the levelled joints, in metres. NaN if unknown.
 float64 floor_z
+# True while the sensor's pose is stale, so that the levelled frame may not stand still.
+bool adrift

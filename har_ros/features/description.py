@@ -9,7 +9,7 @@ from har_ros.features.angles import joint_angles
 from har_ros.features.records import BodyFeatures, FeatureFrame
 from har_ros.features.spherical import hip_offsets, to_spherical
 from har_ros.skeleton import CORE_COUNT, NO_BODIES, Bodies
-from har_ros.tracking import TrackedFrame, places
+from har_ros.tracking import TrackedFrame, facings_rad, places
 
 
 def describe(bodies: Bodies) -> BodyFeatures:
@@ -46,6 +46,8 @@ def describe_frames(frames: Sequence[TrackedFrame]) -> list[FeatureFrame]:
             features[start:end],
             *places(frame.raw),
             frame.floor_z,
+            facings_rad(frame),
+            frame.raw.sensor_pose is not None and frame.raw.sensor_pose.stale,
         )
         for frame, (start, end) in zip(frames, pairwise(ends), strict=True)
     ]

@@ -62,6 +62,8 @@ class FeatureFrame:
             and fresh, else the sensor's own.
         places: `(N, 3)` float32, where each person is in `frame_id`.
         floor_z: The floor's z among the levelled positions, if known.
+        facings_rad: The direction that each person faces in `frame_id`, or NaN.
+        adrift: The sensor's pose is stale, so the levelled axes may not stand still.
     """
 
     stamp_ns: int
@@ -71,4 +73,6 @@ class FeatureFrame:
     features: BodyFeatures
     frame_id: str
     places: Floats
-    floor_z: float | None = None
+    floor_z: float | None
+    facings_rad: tuple[float, ...]
+    adrift: bool

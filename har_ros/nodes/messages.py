@@ -31,10 +31,12 @@ def from_feature_frame(frame: FeatureFrame) -> msg.FeatureFrame:
         header=header(frame.stamp_ns, frame.frame_id),
         feature_version=FEATURE_VERSION,
         floor_z=_or_nan(frame.floor_z),
+        adrift=frame.adrift,
     )
     if frame.ids:
         out.ids, out.places = flat_array(frame.ids, "Q"), flat_array(frame.places)
         out.people, out.tracks = flat_array(frame.people, "Q"), flat_array(frame.tracks, "Q")
+        out.facings_rad = flat_array(frame.facings_rad, "d")
         for name in BodyFeatures.__slots__:
             typecode = getattr(out, name).typecode
             setattr(out, name, flat_array(getattr(frame.features, name), typecode))
@@ -54,15 +56,23 @@ def to_feature_frame(message: msg.FeatureFrame) -> FeatureFrame:
         features = BodyFeatures(
             *(_rows(message, name, getattr(NO_FEATURES, name)) for name in BodyFeatures.__slots__)
         )
-    people, tracks = tuple(message.people), tuple(message.tracks)
-    if not len(ids) == len(people) == len(set(people)) == len(tracks) <= MAX_BODIES:
+    people, tracks, facings = map(tuple, (message.people, message.tracks, message.facings_rad))
+    if not len(ids) == len(people) == len(set(people)) == len(tracks) == len(facings) <= MAX_BODIES:
         raise RecordingError(
-            f"a feature frame needs one person and track for each of up to {MAX_BODIES} bodies"
+            "a feature frame needs one person and track, and one facing, for each of up to "
+            f"{MAX_BODIES} bodies"
         )
-    floor_z = _or_none(message.floor_z)
-    stamp_ns = stamp_to_ns(message.header.stamp)
     return FeatureFrame(
-        stamp_ns, ids, people, tracks, features, message.header.frame_id, places, floor_z
+        stamp_to_ns(message.header.stamp),
+        ids,
+        people,
+        tracks,
+        features,
+        message.header.frame_id,
+        places,
+        _or_none(message.floor_z),
+        facings,
+        message.adrift,
     )
 
 
@@ -95,6 +105,7 @@ def from_activities(
             since=_time(activity.since_ns),
             posture=activity.posture,
             position=_point(activity.position),
+            facing_rad=activity.facing_rad,
         )
         for activity in activities
     ]
@@ -104,7 +115,13 @@ def from_activities(
 def to_activity(message: msg.Activity) -> Activity:
     since_ns, position = stamp_to_ns(message.since), _xyz(message.position)
     return Activity(
-        message.person, message.label, message.confidence, since_ns, message.posture, position
+        message.person,
+        message.label,
+        message.confidence,
+        since_ns,
+        message.posture,
+        position,
+        message.facing_rad,
     )
 
 
@@ -149,6 +166,7 @@ def from_alert(alert: Alert, *, replayed: bool) -> msg.Alert:
         start=_time(alert.start_ns),
         end=_time(alert.end_ns),
         position=_point(alert.position if alert.frame_id else [math.nan] * 3),
+        facing_rad=alert.facing_rad,
         height_lost_m=float(alert.height_lost_m),
         peak_speed_m_s=float(alert.peak_speed_m_s),
         detail=alert.detail,
@@ -171,6 +189,7 @@ def to_alert(message: msg.Alert) -> Alert:
         message.height_lost_m,
         message.peak_speed_m_s,
         message.incident,
+        message.facing_rad,
     )
 
 

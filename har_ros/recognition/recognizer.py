@@ -106,8 +106,8 @@ class Recognizer:
             self._next_decision_ns = (now_ns // self._period_ns + 1) * self._period_ns
             events += self._decide(frame, people)
         activities = [
-            Activity(p.id, p.label, p.decoder.confidence, p.since_ns, p.posture, p.position)
-            for p in people
+            Activity(p.id, p.label, p.decoder.confidence, p.since_ns, p.posture, p.position, facing)
+            for p, facing in zip(people, frame.facings_rad, strict=True)
         ]
         return Update(now_ns, activities, events)
 

@@ -1,12 +1,17 @@
 """What the recogniser reports."""
 
+import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
 
 @dataclass(frozen=True, slots=True)
 class Activity:
-    """What one person is doing now. `position` is in the feature frame's `frame_id`."""
+    """What one person is doing now.
+
+    Attributes:
+        position, facing_rad: In the feature frame's `frame_id`. See `tracking.facings_rad`.
+    """
 
     person: int
     label: str
@@ -14,6 +19,7 @@ class Activity:
     since_ns: int
     posture: str
     position: tuple[float, float, float]
+    facing_rad: float = math.nan
 
 
 @dataclass(frozen=True, slots=True)

@@ -13,7 +13,7 @@ Point = Sequence[float]
 
 # Slopes are the sine of the angle to the floor: 1 is upright and 0 flat.
 _UPRIGHT_TRUNK = 0.82
-_FLAT_TRUNK = 0.55
+FLAT_TRUNK = 0.55
 _STEEP_LEG = 0.72
 #: Hips this many trunk lengths above the floor are on straight legs, and this few on the floor.
 _STANDING_HIPS, _GROUNDED_HIPS = 1.3, 0.5
@@ -74,7 +74,7 @@ class PosturePoints(NamedTuple):
             on_legs = thigh > _STEEP_LEG
         if on_legs:
             return STANDING if trunk > _UPRIGHT_TRUNK else BENDING
-        if trunk > _FLAT_TRUNK:
+        if trunk > FLAT_TRUNK:
             return SITTING
         folded = dist(self.neck, knee) < 1.2 * trunk_m and not slope(knee, ankle) < _STEEP_LEG
         return BENDING if folded else LYING

@@ -71,7 +71,8 @@ def test_a_classifier_finds_what_it_was_taught():
 
 def test_stored_alerts_come_back_whole():
     stored = json.loads(Path("alerts.json").read_text())["alerts"]
-    loaded = AlertStore(FILES / "alerts.json").load().alerts
+    loaded, _, damage = AlertStore(FILES / "alerts.json").load()
+    assert not damage
     assert [alert.kind for alert in loaded] == ["fall", "on_floor"]
     assert {alert.incident for alert in loaded} == {loaded[0].id}
     for alert, old in zip(loaded, stored, strict=True):

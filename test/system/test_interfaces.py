@@ -18,7 +18,7 @@ from har_ros.features import describe_frames
 from har_ros.nodes import messages, parameters
 from har_ros.recognition import Activity, Event
 from har_ros.recognition.safety import ALERT_KINDS, Alert
-from har_ros.skeleton import JOINT_COUNT, Frame
+from har_ros.skeleton import JOINT_COUNT, Frame, SensorPose
 from har_ros.tracking import Tracker
 
 ROOT = Path(__file__).parents[2]
@@ -26,13 +26,13 @@ NODES = {name: getattr(parameters, name.upper()) for name in ("driver", *paramet
 # SkeletonFrame's never changes, since rosbags hold it. Any other change needs a line in the
 # changelog, because subscribers must be built again.
 TYPE_HASHES = {
-    "msg/Acknowledgement": "278b3d620ab06bcb367dc1c112fe94fa8ef3148a0dc7b3d3bfa31fcb6535ec77",
-    "msg/Activity": "a4c0601f603912dfc49686090b84f9d4b13224983a44e2f14f85975ddbd12a7e",
+    "msg/Acknowledgement": "2b2eda1104af06370ec9bb1770100266f232568c48bcffdd76330001bacaa885",
+    "msg/Activity": "34efc3ad25e427fab908b911c631595c5f3c92f4b197f9f65cdae3b73390370a",
     "msg/ActivityEvent": "da61bdaf9cce71c5ceb954ab0d2b1dff7607e07ae056e9665f30d99e7a25e4a5",
-    "msg/ActivityList": "5416890c01a1c6156c6765ef6cbe065c3602a8730d0eac595079202d50789254",
-    "msg/Alert": "12377aeb44de55f198a30250ec69a604f0b260ba7886bcd79ee61a42efda489e",
-    "msg/AlertList": "97c7f7171542fbbff400be0e18fd4c23f96f6f84979d3beb1849f7cd2222fb7e",
-    "msg/FeatureFrame": "3da3273217c49a1ec3fa01fbc300d8d1eb3b707d2f444ec665e0da3889088f1c",
+    "msg/ActivityList": "ad2ab0b68179cb26a28011703130676dd18dcab4b603a5d682058bbc8c88a208",
+    "msg/Alert": "33cb71ec31133b63e32d07cbaf4fc22a3671f91e93efd95471363bf5a911cf22",
+    "msg/AlertList": "246ae0931201a3ea213e83570a946b32e26fd3669fe6c0c4dadf92380f08e5e3",
+    "msg/FeatureFrame": "f3ac2989b54c6bb6c63202e7b016d30278500fb8826a450503d79a991bf5cb1d",
     "msg/PersonIds": "10bf343d2e953a5d7caff1e30bd1d2e1761fd15fb3b2baa54710b2e99120ad5e",
     "msg/ReplayProgress": "a6edd6bdd5a1561b75074a6b14c10e618b96c2e5e3e78eb15445177bfb1662f8",
     "msg/SkeletonFrame": "3dd3b14271a422a3eeffda828b830ec97da1ea4ddbcf11f8ed87891548539d58",
@@ -64,16 +64,20 @@ def test_records_survive_the_wire(scene):
     person, place = 2**64 - 1, (1.0, -2.0, 0.5)
     for event in (Event(person, "饮", 0.5, -3, end_ns, 7, place) for end_ns in (None, 0, 10**18)):
         assert messages.to_event(sent(messages.from_event(event, 9, "map"))) == event
-    activity = Activity(person, "drink", 0.25, 5, "sitting", place)
+    measured = Event(person, "walk", 0.5, 1, 2, 3, place, speed_m_s=0.83, rise_s=1.21)
+    assert messages.to_event(sent(messages.from_event(measured, 9, "map"))) == measured
+    activity = Activity(person, "drink", 0.25, 5, "sitting", place, -0.1)
     (listed,) = sent(messages.from_activities([activity], 9, "map")).activities
     assert messages.to_activity(listed) == activity
-    alert = Alert("a1", "fall", person, 0.75, 1, 2, 3, "map", place, "fell", 1.25, 2.5)
+    alert = Alert("a1", "fall", person, 0.75, 1, 2, 3, "map", place, "fell", 1.25, 2.5, "a0", 0.1)
     assert messages.to_alert(sent(messages.from_alert(alert, replayed=False))) == alert
 
-    for frame in describe_frames([*map(Tracker().track, [scene[0], Frame(5)])]):
+    stale = SensorPose("map", (0, 0, 0), (0, 0, 0, 1), stale=True)
+    for frame in describe_frames([*map(Tracker().track, [scene[0], Frame(5, sensor_pose=stale)])]):
         back = messages.to_feature_frame(sent(messages.from_feature_frame(frame)))
         assert (back.stamp_ns, back.ids, back.floor_z) == (frame.stamp_ns, frame.ids, frame.floor_z)
         assert (back.people, back.tracks) == (frame.people, frame.tracks)
+        assert (back.facings_rad, back.adrift) == (frame.facings_rad, frame.adrift)
         for ours, theirs in zip(astuple(frame.features), astuple(back.features), strict=True):
             assert (ours.dtype, ours.shape) == (theirs.dtype, theirs.shape)
             assert ours.tobytes() == theirs.tobytes()

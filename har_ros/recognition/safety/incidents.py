@@ -59,7 +59,7 @@ def incidents_among(alerts: Iterable[Alert]) -> list[FloorIncident]:
                 incident=alert.incident,
                 alert_id=alert.id if alert.kind == ON_FLOOR else "",
                 person=alert.person,
-                place=Place(alert.frame_id, alert.position),
+                place=Place(alert.frame_id, alert.position, facing_rad=alert.facing_rad),
                 height_lost_m=alert.height_lost_m,
                 peak_speed_m_s=alert.peak_speed_m_s,
             )

@@ -26,7 +26,7 @@ from har_ros.recognition.safety.records import (
     SafetySettings,
 )
 from har_ros.skeleton import MAX_BODIES, NS_PER_S, Frame, Step, to_ns
-from har_ros.tracking import TrackedFrame, Tracker
+from har_ros.tracking import TrackedFrame, Tracker, facings_rad
 
 MAX_SNOOZE_S = 24 * 3600
 _SIGHTING_NS = to_ns(0.2)
@@ -113,7 +113,7 @@ class SafetyMonitor:
         if self._outage:
             self._close(self._outage)
             self._outage = None
-        observation = self._observer.see(frame)
+        observation = _with_facings(self._observer.see(frame), frame)
         self._take(observation, max(step_ns, _SIGHTING_NS))
         doubts = [sighting.doubt for sighting in observation.sightings if sighting.doubt]
         if impaired:
@@ -256,9 +256,12 @@ class SafetyMonitor:
         about: Sighting | FloorIncident | None = None,
         confidence: float = 1.0,
     ) -> Alert:
-        person, (frame_id, position, _) = (about.person, about.place) if about else (0, NOWHERE)
+        person, place = (about.person, about.place) if about else (0, NOWHERE)
         times_ns = self._as_stamp(since_ns), self._stamp_ns, self._stamp_ns
-        alert = Alert("", kind, person, confidence, *times_ns, frame_id, position, detail)
+        alert = Alert(
+            "", kind, person, confidence, *times_ns, place.frame_id, place.position, detail
+        )
+        alert = replace(alert, facing_rad=place.facing_rad)
         if isinstance(about, FloorIncident):
             return replace(
                 alert, height_lost_m=about.height_lost_m, peak_speed_m_s=about.peak_speed_m_s
@@ -278,3 +281,14 @@ class SafetyMonitor:
     def _close(self, matter: Matter) -> None:
         if matter.alert_id in self._open:
             self._open.close(matter.alert_id)
+
+
+def _with_facings(observation: Observation, frame: TrackedFrame) -> Observation:
+    if not observation.sightings:
+        return observation
+    facings = dict(zip(frame.tracks, facings_rad(frame), strict=True))
+    sightings = [
+        who._replace(place=who.place._replace(facing_rad=facings[who.track]))
+        for who in observation.sightings
+    ]
+    return observation._replace(sightings=sightings)

@@ -23,6 +23,7 @@ class Place(NamedTuple):
     frame_id: str
     position: tuple[float, float, float]
     adrift: bool = False
+    facing_rad: float = math.nan
 
 
 NOWHERE = Place("", (math.nan, math.nan, math.nan))
@@ -44,6 +45,7 @@ class Alert:
         height_lost_m, peak_speed_m_s: The head's descent; 0 if none was seen.
         incident: The id of the first alert about the same matter, such as the `fall` before an
             `on_floor`.
+        facing_rad: The direction that they faced or lay in, as in `Activity`; NaN if unknown.
     """
 
     id: str
@@ -59,6 +61,7 @@ class Alert:
     height_lost_m: float = 0.0
     peak_speed_m_s: float = 0.0
     incident: str = ""
+    facing_rad: float = math.nan
 
 
 @dataclass(frozen=True, slots=True)

@@ -19,6 +19,9 @@ from har_ros.skeleton import to_ns
 _LONGEST_DOWNTIME_NS = to_ns(24 * 3600)
 _INCIDENT_TIMES = ("since_ns", "quiet_until_ns")
 _INCIDENT_FIELDS = ("incident", "alert_id", "person", "height_lost_m", "peak_speed_m_s")
+_PLACE_FIELDS = ("frame_id", "position", "facing_rad")
+#: What a file may lack without being damaged.
+_OPTIONAL = {"incident": "", "facing_rad": math.nan}
 
 
 class SavedState(NamedTuple):
@@ -68,7 +71,7 @@ class AlertStore:
         rows = [
             {name: getattr(incident, name) - now_ns for name in _INCIDENT_TIMES}
             | {name: getattr(incident, name) for name in _INCIDENT_FIELDS}
-            | {"frame_id": incident.place.frame_id, "position": incident.place.position}
+            | {name: getattr(incident.place, name) for name in _PLACE_FIELDS}
             for incident in incidents
         ]
         state = {"alerts": [*map(asdict, alerts)], "incidents": rows, "saved_ns": time.time_ns()}
@@ -111,6 +114,10 @@ def _position(value: Any) -> tuple[float, float, float]:
     return (x, y, z) if math.isfinite(x + y + z) else NOWHERE.position
 
 
+def _angle(value: Any) -> float:
+    return float(value) if math.isfinite(value) else math.nan
+
+
 #: How each field is read so that a message can carry it, and what stands in for a bad value.
 _FIELDS: dict[str, tuple[Callable[[Any], Any], Any]] = {
     **dict.fromkeys(("id", "kind", "frame_id", "detail", "incident", "alert_id"), (_text, "")),
@@ -119,6 +126,7 @@ _FIELDS: dict[str, tuple[Callable[[Any], Any], Any]] = {
     **dict.fromkeys(("confidence", "height_lost_m", "peak_speed_m_s"), (_measure, 0.0)),
     "person": (lambda value: _whole(value, 0, 2**64 - 1), 0),
     "position": (_position, NOWHERE.position),
+    "facing_rad": (_angle, math.nan),
 }
 
 
@@ -132,7 +140,6 @@ class _Reader:
     def alerts(self) -> list[Alert]:
         alerts, incident_of = [], dict[int, str]()
         for row in self._saved["alerts"]:
-            row = {"incident": "", **row} if isinstance(row, dict) else row
             alert = Alert(**self._fields(row, Alert.__slots__))
             if not (alert.id and alert.kind):
                 self.faults.append("an alert has no id or no kind")
@@ -156,7 +163,7 @@ class _Reader:
         return [
             FloorIncident(
                 seen_ns=0,
-                place=Place(**self._fields(row, ["frame_id", "position"])),
+                place=Place(**self._fields(row, _PLACE_FIELDS)),
                 **{k: ns - downtime_ns for k, ns in self._fields(row, _INCIDENT_TIMES).items()},
                 **self._fields(row, _INCIDENT_FIELDS),
             )
@@ -168,7 +175,7 @@ class _Reader:
         for name in names:
             read, values[name] = _FIELDS[name]
             try:
-                values[name] = read(row[name])
+                values[name] = read((_OPTIONAL | row)[name])
             except (ValueError, TypeError, LookupError, OverflowError, AttributeError):
                 self.faults.append(f"a {name} is missing or wrong")
         return values
