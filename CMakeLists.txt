@@ -34,7 +34,7 @@ raise SystemExit(main())
 endfunction()
 
 install_executable(har cli.main bin)
-foreach(node driver features classifier safety pipeline)
+foreach(node driver features classifier safety care pipeline)
   install_executable(${node} nodes.${node} lib/har_ros)
 endforeach()
 

@@ -65,3 +65,15 @@
     remind_after_s: 300.0
     expect_sensor: true
     rest_zones: [""]
+
+/**/care:
+  ros__parameters:
+    autostart: true
+    lossless: false
+    state_dir: "~/.ros/har_ros"
+    notify: ""
+    escalate: ""
+    sensor_name: ""
+    remind_after_s: 300.0
+    escalate_after_s: 600.0
+    blind_after_s: 60.0

@@ -17,6 +17,14 @@ def check_writable(path: Path, *, overwrite: bool) -> None:
         raise HarError(f"cannot write {path}: there is no folder {path.parent}")
 
 
+def write_private(path: Path, text: str) -> None:
+    """Replace a node's state file whole. Only its owner can read it."""
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with atomic_path(path, overwrite=True) as scratch:
+        scratch.touch(mode=0o600)
+        scratch.write_text(text)
+
+
 @contextmanager
 def atomic_path(path: Path, *, overwrite: bool = False) -> Iterator[Path]:
     """Yield a scratch path that replaces `path` once the block has written it whole."""

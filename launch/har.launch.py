@@ -1,4 +1,4 @@
-"""The four nodes on a live source. Every node parameter is an argument: see --show-args.
+"""The nodes on a live source. Every node parameter is an argument: see --show-args.
 
 ros2 launch har_ros har.launch.py source:=azure model:=postures namespace:=har
 """
@@ -16,7 +16,7 @@ from har_ros.nodes.clients.arguments import (
     parameter_arguments,
     parse_parameter,
 )
-from har_ros.nodes.parameters import STAGES
+from har_ros.nodes.parameters import NODES
 from har_ros.nodes.process import DISCOVERY
 from launch import Action, LaunchContext, LaunchDescription
 
@@ -58,7 +58,7 @@ def start_nodes(context: LaunchContext) -> list[Action]:
 
     # Resolved now: a restart comes after an including file's PushRosNamespace has ended.
     namespace = str(Path("/", given.get("ros_namespace", ""), given["namespace"]))
-    return [start(name) for name in (*STAGES, "driver")]
+    return [start(name) for name in NODES]
 
 
 def generate_launch_description() -> LaunchDescription:

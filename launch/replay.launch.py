@@ -1,4 +1,4 @@
-"""The four nodes on a recording; ends with it. Takes every argument of har.launch.py.
+"""The nodes on a recording; ends with it. Takes every argument of har.launch.py.
 
 ros2 launch har_ros replay.launch.py recording:=kitchen.mcap model:=postures lossless:=true
 """

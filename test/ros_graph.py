@@ -19,6 +19,7 @@ from rclpy.qos import QoSProfile
 from rclpy.signals import SignalHandlerOptions
 from type_description_interfaces.srv import GetTypeDescription
 from visualization_msgs.msg import MarkerArray
+from waiting import DEADLINE_S, wait_until
 
 from har_ros import msg
 from har_ros.nodes import qos
@@ -26,8 +27,7 @@ from har_ros.nodes.clients.arguments import node_arguments
 from har_ros.nodes.clients.domain import private_domain
 from har_ros.skeleton.messages import fill_message
 
-DEADLINE_S = 90
-NODES = ("features", "classifier", "safety", "driver")
+NODES = ("features", "classifier", "safety", "care", "driver")
 EVERYTHING = QoSProfile(depth=100_000)
 TOPICS = {
     "skeletons": (msg.SkeletonFrame, EVERYTHING),
@@ -38,15 +38,6 @@ TOPICS = {
     "markers": (MarkerArray, EVERYTHING),
     "/diagnostics": (DiagnosticArray, EVERYTHING),
 }
-
-
-def wait_until(condition, timeout_s=DEADLINE_S):
-    """The first true value of `condition()`."""
-    deadline = time.monotonic() + timeout_s
-    while not (value := condition()):
-        assert time.monotonic() < deadline, f"waited {timeout_s} s in vain"
-        time.sleep(0.02)
-    return value
 
 
 def skeleton_message(frame, **fields):
@@ -139,7 +130,7 @@ class Graph(ExitStack):
         return self.run(*self.command(node, namespace, **parameters))
 
     def start_all(self, **parameters):
-        """All four nodes as separate processes. Returns the driver."""
+        """All the nodes as separate processes. Returns the driver."""
         return [self.start(node, **parameters) for node in NODES][-1]
 
     def listen(self, topic, message_type=None):

@@ -1,6 +1,6 @@
 """What a subscriber must receive, however the nodes are started.
 
-Each scenario takes a `ros_graph.Graph` and `start(**parameters)`, which starts all four nodes in
+Each scenario takes a `ros_graph.Graph` and `start(**parameters)`, which starts all the nodes in
 that graph and returns a `ros_graph.Process` that ends when the replay does.
 """
 

@@ -18,6 +18,7 @@ COMMANDS = {
     "run": "run the nodes on a live source, without ros2 launch",
     "watch": "show what running nodes publish",
     "acknowledge": "close open alerts",
+    "notify": "send a test message to carers",
     "record": "record skeletons from running nodes into a bag",
     "play": "publish the skeletons of a recording",
     "doctor": "check the install, the sensor and the topics",

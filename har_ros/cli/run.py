@@ -1,4 +1,4 @@
-"""Run all four nodes in one process, on a live source, without ros2 launch.
+"""Run all the nodes in one process, on a live source, without ros2 launch.
 
 Any node parameter can follow as NAME:=VALUE; docs/topics.md lists them. With no source, the nodes
 take the skeletons that another program publishes, such as `har play` or a tracker of your own.

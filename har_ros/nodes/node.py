@@ -1,4 +1,4 @@
-"""What all four nodes share: the lifecycle, parameters, a steady tick and /diagnostics."""
+"""What all the nodes share: the lifecycle, parameters, a steady tick and /diagnostics."""
 
 import sys
 import time

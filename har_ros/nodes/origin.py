@@ -6,8 +6,9 @@ from rclpy.node import Node
 
 from har_ros.skeleton import NS_PER_S
 
-#: `ros2 bag play`, and any publisher whose name discovery has yet to bring.
-_PLAYERS = ("rosbag2_player", "_NODE_NAME_UNKNOWN_")
+#: Stands for a node whose name discovery has yet to bring.
+UNKNOWN_NODE = "_NODE_NAME_UNKNOWN_"
+_PLAYERS = ("rosbag2_player", UNKNOWN_NODE)
 _FRESH_NS = 2 * NS_PER_S
 _RECHECK_S = 0.5
 

@@ -1,12 +1,15 @@
 """Every node parameter, with its default, range and description."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 from rcl_interfaces.msg import FloatingPointRange, ParameterDescriptor
 from rclpy.node import Node
 
+from har_ros.care.messages import MessageSettings
+from har_ros.care.messages.addresses import refuse_url
 from har_ros.errors import HarError
 from har_ros.models import DEFAULT_MODEL
 from har_ros.recognition import RecognizerSettings
@@ -17,7 +20,9 @@ from har_ros.tracking import LevellingSettings
 
 #: ROS cannot tell the type of an empty list, so a list of names is emptied with one empty name.
 NO_NAMES = [""]
+#: The nodes that take frames, and all of them in the order in which they start.
 STAGES = ("features", "classifier", "safety")
+NODES = (*STAGES, "care", "driver")
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +35,7 @@ class Setting:
     limits: tuple[float, float] | None = None
     choices: tuple[str, ...] = ()
     live: bool = False
+    check: Callable[[Any], None] = lambda _: None
 
     def declare(self, node: Node) -> None:
         """Declare it with the user's value, taking `2` for `2.0` and `a` for `[a]`."""
@@ -63,11 +69,13 @@ class Setting:
         elif self.choices and value not in self.choices:
             wanted = f"one of {', '.join(map(repr, self.choices))}"
         else:
+            self.check(value)
             return value
         raise HarError(f"{self.name} is {value!r}; give {wanted}")
 
 
 _READING, _RECOGNIZER, _SAFETY = ReadOptions(), RecognizerSettings(), SafetySettings()
+_MESSAGES = MessageSettings()
 
 _EVERY_NODE = (
     Setting("autostart", True, "Configure and activate at once, with no lifecycle manager."),
@@ -84,7 +92,13 @@ _LEVELLING = (
     Setting("sensor_pitch_deg", math.nan, "Positive looks down, -90 to 90. NaN: estimate it."),
 )
 _STATE_DIR = Setting(
-    "state_dir", "~/.ros/har_ros", "Where open alerts and taught models are kept. Empty: nowhere."
+    "state_dir", "~/.ros/har_ros", "Where the nodes keep their files. Empty: nowhere."
+)
+_REMIND = Setting(
+    "remind_after_s",
+    _SAFETY.remind_after_s,
+    "Time before a reminder: of an alert that stays open, or of a cause that lasts.",
+    (1, 86400),
 )
 
 DRIVER = (
@@ -160,14 +174,29 @@ SAFETY = (
         "Time without frames before `sensor_lost`.",
         (0.5, 3600),
     ),
-    Setting(
-        "remind_after_s",
-        _SAFETY.remind_after_s,
-        "Time after an acknowledgement before a cause that lasts is raised again.",
-        (1, 86400),
-    ),
+    _REMIND,
     Setting("expect_sensor", True, "Raise `sensor_lost` even if no live frame has ever come."),
     Setting("rest_zones", NO_NAMES, "Beds and sofas, each as 'x_min y_min x_max y_max' in metres."),
+)
+CARE = (
+    *_EVERY_NODE,
+    _STATE_DIR,
+    Setting("notify", "", "A file of Apprise URLs to tell of alerts.", check=refuse_url),
+    Setting("escalate", "", "A second such file, for when nobody answers.", check=refuse_url),
+    Setting("sensor_name", "", "What messages call the sensor. Empty: the namespace."),
+    _REMIND,
+    Setting(
+        "escalate_after_s",
+        _MESSAGES.escalate_after_s,
+        "Time without an acknowledgement before `escalate` is told.",
+        (1, 86400),
+    ),
+    Setting(
+        "blind_after_s",
+        _MESSAGES.blind_after_s,
+        "Time for which falls could go unseen before carers are told.",
+        (1, 86400),
+    ),
 )
 
 

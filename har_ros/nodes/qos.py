@@ -16,5 +16,7 @@ FRAMES_LOSSLESS = QoSProfile(depth=2 * LOSSLESS_WINDOW, durability=DurabilityPol
 #: Not kept for late subscribers: a robot that starts must not react to an old wave.
 EVENTS = QoSProfile(depth=1000)
 ALERTS = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+#: For a subscriber that must see an alert that was open only for a moment.
+EVERY_ALERT_LIST = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 ACKNOWLEDGEMENTS = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 REPORTS = QoSProfile(depth=20)

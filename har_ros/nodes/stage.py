@@ -16,6 +16,7 @@ from har_ros.msg import ReplayProgress
 from har_ros.nodes import qos
 from har_ros.nodes.frame_publisher import LOCAL_INBOXES, FrameEnvelope
 from har_ros.nodes.node import ERROR, OK, WARN, HarNode, explain
+from har_ros.nodes.origin import UNKNOWN_NODE
 from har_ros.nodes.parameters import Setting
 from har_ros.skeleton import NS_PER_S, StampGuard, Step
 
@@ -34,6 +35,7 @@ class Stage(HarNode):
     def __init__(self, name: str, settings: Sequence[Setting], frame_type: Any, topic: str) -> None:
         super().__init__(name, settings)
         self.stage, self._frame_type, self.topic = name, frame_type, topic
+        self._subscribed: list[str] = []
 
     def read(self, message: Any) -> FrameEnvelope:
         """Unpack a message or an envelope, or refuse it with `RecordingError`."""
@@ -86,6 +88,8 @@ class Stage(HarNode):
         if silent and self.observing and not self.lossless and not self._inbox:
             self.get_logger().warning(f"frames on {self.topic} have stopped")
             self._end_stream()
+        if self._progress.get_subscription_count():
+            self._subscribed = [name for name, out in self._outputs.items() if self._is_read(out)]
         self._report_progress()
 
     def health(self) -> tuple[bytes, str, dict[str, object]]:
@@ -180,15 +184,19 @@ class Stage(HarNode):
         self._finished = True
         self._report_progress()
 
+    def _is_read(self, output: Publisher) -> bool:
+        """Whether a user's program has subscribed. The `care` node always does."""
+        readers = self.get_subscriptions_info_by_topic(output.topic_name)
+        ours = sum(reader.node_name in ("care", UNKNOWN_NODE) for reader in readers)
+        return min(len(readers), output.get_subscription_count()) > ours
+
     def _report_progress(self) -> None:
         if not self._progress.get_subscription_count():
             return
         report = ReplayProgress(
             stage=self.stage,
             lossless=self.lossless,
-            subscribed=[
-                name for name, out in self._outputs.items() if out.get_subscription_count()
-            ],
+            subscribed=self._subscribed,
             sequence=self._sequence,
             finished=self._finished,
             error=self._error,

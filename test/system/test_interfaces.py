@@ -22,7 +22,7 @@ from har_ros.skeleton import JOINT_COUNT, Frame, SensorPose
 from har_ros.tracking import Tracker
 
 ROOT = Path(__file__).parents[2]
-NODES = {name: getattr(parameters, name.upper()) for name in ("driver", *parameters.STAGES)}
+NODES = {name: getattr(parameters, name.upper()) for name in parameters.NODES}
 # SkeletonFrame's never changes, since rosbags hold it. Any other change needs a line in the
 # changelog, because subscribers must be built again.
 TYPE_HASHES = {

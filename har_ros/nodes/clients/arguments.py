@@ -11,11 +11,11 @@ from rclpy.exceptions import InvalidNamespaceException
 from rclpy.validate_namespace import validate_namespace
 
 from har_ros.errors import HarError
-from har_ros.nodes.parameters import CLASSIFIER, DRIVER, SAFETY, Setting
+from har_ros.nodes.parameters import CARE, CLASSIFIER, DRIVER, SAFETY, Setting
 from har_ros.sensors.sources import SOURCES, ReplayedSource
 
 _SIM_TIME = Setting("use_sim_time", False, "Take the time from /clock.")
-SETTINGS = {setting.name: setting for setting in (*DRIVER, *CLASSIFIER, *SAFETY, _SIM_TIME)}
+SETTINGS = {setting.name: setting for setting in (*DRIVER, *CLASSIFIER, *SAFETY, *CARE, _SIM_TIME)}
 
 
 def parse_parameter(name: str, text: str) -> Any:
@@ -53,7 +53,7 @@ def parameter_arguments(parameters: Mapping[str, Any], file: Path | None = None)
     if file is None and not parameters.keys() & {"source", "recording"}:
         parameters = {"source": "topic", **parameters}
     if is_replay(parameters):
-        parameters = {"expect_sensor": False, **parameters}
+        parameters = {"expect_sensor": False, **parameters, "notify": "", "escalate": ""}
     if file is not None and not file.is_file():
         raise HarError(f"{file}: no such file of parameters")
     arguments = [] if file is None else ["--params-file", str(file)]

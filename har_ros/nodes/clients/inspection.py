@@ -13,17 +13,17 @@ from har_ros.errors import RecordingError
 from har_ros.msg import AlertList, SkeletonFrame
 from har_ros.nodes import qos
 from har_ros.nodes.clients.client import DISCOVERY_S, NOT_RUNNING, Client
-from har_ros.nodes.parameters import STAGES
+from har_ros.nodes.parameters import NODES
 from har_ros.skeleton import NS_PER_S
 from har_ros.skeleton.messages import SkeletonMessages, stamp_to_ns
 
-_NODES = ("driver", *STAGES)
 _TYPES = {
     "skeletons": "har_ros/msg/SkeletonFrame",
     "features": "har_ros/msg/FeatureFrame",
     "activities": "har_ros/msg/ActivityList",
     "events": "har_ros/msg/ActivityEvent",
     "alerts": "har_ros/msg/AlertList",
+    "acknowledgements": "har_ros/msg/Acknowledgement",
     "person_ids": "har_ros/msg/PersonIds",
     "markers": "visualization_msgs/msg/MarkerArray",
 }
@@ -46,7 +46,7 @@ class Inspection:
         with suppress(RuntimeError):
             node.create_subscription(AlertList, "alerts", self._snapshots.append, qos.ALERTS)
         for _ in client.turns(DISCOVERY_S):
-            if all(node.resolve_topic_name(name) in self._statuses for name in _NODES):
+            if all(node.resolve_topic_name(name) in self._statuses for name in NODES):
                 break
         for _ in client.turns(_LISTEN_S):
             pass
@@ -54,7 +54,7 @@ class Inspection:
             raise KeyboardInterrupt
 
     def findings(self) -> Iterator[Finding]:
-        ours = {name: self._statuses.get(self._node.resolve_topic_name(name)) for name in _NODES}
+        ours = {name: self._statuses.get(self._node.resolve_topic_name(name)) for name in NODES}
         if not any(ours.values()) and not self._frames:
             others = [name.removesuffix("/safety") for name in self._statuses if "/safety" in name]
             advice = f"try --namespace {others[0]}" if others else NOT_RUNNING
@@ -70,6 +70,8 @@ class Inspection:
     def _judge_node(self, name: str, status: DiagnosticStatus | None) -> Finding:
         if status is None and name == "driver" and self._frames:
             return Finding("ok", name, "another program publishes the skeletons")
+        if status is None and name == "care":
+            return Finding("note", name, "not running, so no carer is told of an alert")
         if status is None:
             return Finding("FAULT", name, "not running; its log says why it ended")
         if status.message == "inactive":

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from har_ros.errors import HarError
-from har_ros.files import atomic_path
+from har_ros.files import write_private
 from har_ros.recognition.safety.incidents import FloorIncident
 from har_ros.recognition.safety.records import FALL, NOWHERE, ON_FLOOR, RECOVERED, Alert, Place
 from har_ros.skeleton import to_ns
@@ -76,12 +76,9 @@ class AlertStore:
         ]
         state = {"alerts": [*map(asdict, alerts)], "incidents": rows, "saved_ns": time.time_ns()}
         try:
-            self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             if self._copy and self.path.exists():
                 self._keep_damaged(self._copy)
-            with atomic_path(self.path, overwrite=True) as scratch:
-                scratch.touch(mode=0o600)
-                scratch.write_text(json.dumps(state))
+            write_private(self.path, json.dumps(state))
         except OSError as error:
             raise HarError(f"cannot save the alerts to {self.path}: {error}") from error
 

@@ -1,0 +1,53 @@
+"""The `care` node: tells carers of alerts. Nothing that fails here touches labels or alerts."""
+
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from rclpy.qos import QoSProfile
+
+from har_ros.nodes import parameters, process
+from har_ros.nodes.alert_relay import AlertRelay
+from har_ros.nodes.node import ERROR, OK, HarNode, explain
+
+
+class CareNode(HarNode):
+    def __init__(self) -> None:
+        super().__init__("care", parameters.CARE)
+
+    def activate(self) -> None:
+        self._relay = AlertRelay(self)
+
+    def tick(self, whole_second: bool) -> None:
+        if whole_second:
+            with self._contained():
+                self._relay.tick()
+
+    def listen(
+        self, message_type: Any, topic: str, callback: Callable[[Any], None], profile: QoSProfile
+    ) -> None:
+        def contained(message: Any) -> None:
+            with self._contained():
+                callback(message)
+
+        super().listen(message_type, topic, contained, profile)
+
+    def health(self) -> tuple[bytes, str, dict[str, object]]:
+        return OK, self._relay.summary, {"messages_waiting": self._relay.waiting}
+
+    @contextmanager
+    def _contained(self) -> Iterator[None]:
+        # In `pipeline`, an exception would end the safety node too.
+        try:
+            yield
+        except Exception as error:
+            self.fault("errors", explain(error), ERROR)
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    return process.run([CareNode], argv)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
