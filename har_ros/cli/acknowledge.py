@@ -1,4 +1,4 @@
-"""Close open alerts. `har watch` shows their ids.
+"""Close open alerts. `har alerts` shows their ids.
 
 har acknowledge 3fa2c41b07 --by Maria --note "helped up, unhurt"
 """

@@ -9,7 +9,7 @@ Times are the file's own, in seconds. `reported` is when the line was first publ
 import argparse
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from har_ros.cli.main import comma_list
 from har_ros.cli.output import print_json, print_table, progress
@@ -18,10 +18,10 @@ from har_ros.errors import ModelError
 from har_ros.files import check_writable
 from har_ros.models import Model, load_model
 from har_ros.recognition import Event, RecognizerSettings
+from har_ros.recognition.json_lines import Line, alert_line, event_line
 from har_ros.recognition.pipeline import run_tracked
 from har_ros.recognition.safety import Alert, RestZone, SafetySettings
 from har_ros.recordings import Recording, open_recordings
-from har_ros.skeleton import NS_PER_S
 from har_ros.tracking import Tracker
 
 if TYPE_CHECKING:
@@ -97,7 +97,7 @@ def _lines(
     settings: RecognizerSettings,
     safety: SafetySettings,
     log: "DayLog | None",
-) -> Iterator[dict[str, Any]]:
+) -> Iterator[Line]:
     tracker = Tracker(recording.options.levelling)
     frames = map(tracker.track, progress(recording.frames(), recording.name))
     try:
@@ -105,17 +105,11 @@ def _lines(
             if log:
                 log.add(result)
             if result.end_ns is not None:
-                yield _line(recording, result, result.end_ns)
+                yield _line(recording, result)
     except ModelError as error:
         raise ModelError(f"{recording.name}: {error}") from error
 
 
-def _line(recording: Recording, result: Event | Alert, end_ns: int) -> dict[str, Any]:
-    kind, label = ("activity", result.label) if isinstance(result, Event) else (result.kind,) * 2
-    times_s = (stamp_ns / NS_PER_S for stamp_ns in (result.start_ns, end_ns, result.reported_ns))
-    person, confidence = recording.person_name(result.person), round(float(result.confidence), 4)
-    values = recording.name, kind, person, label, confidence, *times_s
-    line = dict(zip(_COLUMNS, values, strict=True))
-    if isinstance(result, Alert):
-        line |= {"incident": result.incident, "detail": result.detail}
-    return line
+def _line(recording: Recording, result: Event | Alert) -> Line:
+    line = event_line(result) if isinstance(result, Event) else alert_line(result)
+    return {"file": recording.name} | line | {"person": recording.person_name(result.person)}

@@ -11,6 +11,7 @@ from typing import Any
 import rclpy
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
+from rclpy.qos import QoSProfile
 
 from har_ros.errors import HarError
 from har_ros.nodes import process
@@ -66,6 +67,14 @@ class Client(ExitStack):
         if not future.result().success:
             raise HarError(future.result().message)
         return future.result()
+
+    def receive(self, message_type: Any, topic: str, profile: QoSProfile) -> Any:
+        """The first message on a topic, or `HarError` if none comes."""
+        received: list[Any] = []
+        self.node.create_subscription(message_type, topic, received.append, profile)
+        if not any(received for _ in self.turns(DISCOVERY_S)):
+            raise HarError(f"{self.node.resolve_topic_name(topic)} is silent; {NOT_RUNNING}")
+        return received[0]
 
     def _interrupt(self, *_: object) -> None:
         self.interrupted = True

@@ -1,8 +1,8 @@
-"""Shows what the nodes publish: a live line for each person, or plain lines in a file or pipe."""
+"""Shows what the nodes publish: a live line for each person, or a line for each change."""
 
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from rclpy.node import Node
@@ -10,11 +10,12 @@ from rich.console import Console
 from rich.live import Live
 from rich.text import Text
 
+from har_ros import msg
 from har_ros.msg import ActivityEvent, ActivityList, AlertList
 from har_ros.nodes import qos
 from har_ros.nodes.messages import to_activity, to_alert, to_event
 from har_ros.recognition import Activity
-from har_ros.recognition.safety import Alert
+from har_ros.recognition.json_lines import Line, activity_line, alert_line, event_line
 from har_ros.skeleton import NS_PER_S, is_date
 from har_ros.skeleton.messages import stamp_to_ns
 from har_ros.text import printable
@@ -26,14 +27,21 @@ _SILENCE_S = 4.0
 class Display:
     """Subscribes to `activities`, `events` and `alerts`. Call `update` often."""
 
-    def __init__(self, node: Node, *, watch_nodes: bool) -> None:
-        """`watch_nodes`: also say when a node is silent or gets no frames."""
-        self._watch_nodes = watch_nodes
+    def __init__(
+        self, node: Node, *, watch_nodes: bool, print_json: Callable[[Line], None] | None = None
+    ) -> None:
+        """Start listening.
+
+        Args:
+            watch_nodes: Also say when a node is silent or gets no frames.
+            print_json: Takes each change as data, in place of any text.
+        """
+        self._watch_nodes, self._print_json = watch_nodes, print_json
         self._console = Console(soft_wrap=True)
-        self._live = sys.stdout.isatty() and not self._console.is_dumb_terminal
+        self._live = sys.stdout.isatty() and not (self._console.is_dumb_terminal or print_json)
         self._stamp_ns, self._observing = 0, True
         self._people: dict[int, Activity] = {}
-        self._alerts: dict[str, Alert] = {}
+        self._alerts: dict[str, msg.Alert] = {}
         self._problems: list[str] = []
         self._heard_at = dict.fromkeys(("classifier", "safety"), time.monotonic())
         self._namespace = node.get_namespace()
@@ -62,7 +70,7 @@ class Display:
         if problems != self._problems and self._watch_nodes:
             self._problems = problems
             text = "; ".join(problems) + " (har doctor says why)" if problems else "all nodes run"
-            self._log(time.time_ns(), text, "yellow")
+            self._log(time.time_ns(), text, {"kind": "status", "problems": problems}, "yellow")
 
     def _on_activities(self, message: ActivityList) -> None:
         self._heard_at["classifier"], self._observing = time.monotonic(), message.observing
@@ -76,34 +84,42 @@ class Display:
             old = before.get(person)
             if old is None or (old.label, old.posture) != (now.label, now.posture):
                 text = f"person {person}  {now.label} ({now.confidence:.0%}), {now.posture}"
-                self._log(self._stamp_ns, text)
+                self._log(self._stamp_ns, text, activity_line(now, message.header.frame_id))
         for person in before.keys() - self._people.keys():
-            self._log(self._stamp_ns, f"person {person}  out of view")
+            line = {"kind": "out_of_view", "person": str(person)}
+            self._log(self._stamp_ns, f"person {person}  out of view", line)
 
     def _on_event(self, message: ActivityEvent) -> None:
-        event = to_event(message)
+        event, text = to_event(message), ""
         if event.end_ns is not None:
             took_s = (event.end_ns - event.start_ns) / NS_PER_S
             text = f"person {event.person}  {event.label} ended after {took_s:.1f} s"
-            self._log(stamp_to_ns(message.header.stamp), text)
+            if event.speed_m_s is not None:
+                text += f", at {event.speed_m_s:.2f} m/s"
+            if event.rise_s is not None:
+                text += f", rose in {event.rise_s:.1f} s"
+        self._log(stamp_to_ns(message.header.stamp), text, event_line(event))
 
     def _on_alerts(self, message: AlertList) -> None:
         self._heard_at["safety"] = time.monotonic()
-        before, self._alerts = self._alerts, {a.id: to_alert(a) for a in message.alerts}
+        before, self._alerts = self._alerts, {a.id: a for a in message.alerts}
         for alert in self._alerts.values():
             if alert.id not in before:
                 who = f"person {alert.person}  " if alert.person else ""
                 text = f"{who}ALERT {alert.kind}: {alert.detail} (id {alert.id})"
-                self._log(alert.reported_ns, text, "bold red")
+                self._log(stamp_to_ns(alert.header.stamp), text, live_alert_line(alert), "bold red")
         for alert_id in before.keys() - self._alerts.keys():
-            self._log(self._stamp_ns, f"alert {alert_id} is closed")
+            line = {"kind": "closed", "id": alert_id}
+            self._log(stamp_to_ns(message.header.stamp), f"alert {alert_id} is closed", line)
 
-    def _log(self, stamp_ns: int, text: str, style: str = "") -> None:
-        line = f"{_clock(stamp_ns)}  {printable(text)}"
-        if self._live:
-            self._console.print(Text(line, style))
-        else:
-            print(line, flush=True)
+    def _log(self, stamp_ns: int, text: str, line: Line, style: str = "") -> None:
+        shown = f"{clock(stamp_ns)}  {printable(text)}"
+        if self._print_json:
+            self._print_json({"time": stamp_ns / NS_PER_S} | line)
+        elif text and self._live:
+            self._console.print(Text(shown, style))
+        elif text:
+            print(shown, flush=True)
 
     def _now(self) -> Text:
         lines = [Text()]
@@ -112,7 +128,7 @@ class Display:
             x, y, _ = now.position
             lines.append(
                 Text.assemble(
-                    f"{_clock(self._stamp_ns)}  person {now.person}  ",
+                    f"{clock(self._stamp_ns)}  person {now.person}  ",
                     (f"{printable(now.label):<16}", "bold green"),
                     f"{now.confidence:4.0%}  for {for_s:4.1f} s  {printable(now.posture):<8}",
                     (f"  at {x:.1f}, {y:.1f} m", "dim"),
@@ -127,8 +143,13 @@ class Display:
         return Text("\n").join(lines)
 
 
-def _clock(stamp_ns: int) -> str:
+def live_alert_line(alert: msg.Alert) -> Line:
+    return alert_line(to_alert(alert)) | {"replayed": alert.replayed}
+
+
+def clock(stamp_ns: int, pattern: str = "%H:%M:%S") -> str:
+    """The local time, or the seconds of a stamp that is no date."""
     seconds = stamp_ns / NS_PER_S
     if not is_date(stamp_ns):
         return f"{seconds:6.1f} s"
-    return time.strftime("%H:%M:%S", time.localtime(seconds))
+    return time.strftime(pattern, time.localtime(seconds))
