@@ -90,7 +90,9 @@ class Stage(HarNode):
             self._end_stream()
         if self._progress.get_subscription_count():
             self._subscribed = [name for name, out in self._outputs.items() if self._is_read(out)]
-        self._report_progress()
+            # A paced replay starts on this report, and does not send its first frames again.
+            if self.lossless or self.count_publishers(self.topic):
+                self._report_progress()
 
     def health(self) -> tuple[bytes, str, dict[str, object]]:
         values: dict[str, object] = {"slowest_frame_ms": round(self._slowest_s * 1e3, 1)}
