@@ -23,7 +23,7 @@ def har(capsys, tmp_path, monkeypatch):
 
 def test_convert_applies_the_options_and_never_overwrites_unasked(har, tmp_path):
     save(tmp_path / "kinect.csv", table(poses=waving()[..., [1, 2, 0]] * 1000, label="wave"))
-    code, _, errors = har("convert kinect.csv bag")
+    code, _, errors = har("convert kinect.csv bag --units m")
     assert (code, len(errors.splitlines())) == (1, 1)
     assert not (tmp_path / "bag").exists()
 

@@ -116,6 +116,7 @@ def test_a_late_or_repeated_row_is_left_out_with_a_warning(path, caplog):
         (lambda text: text.replace("left_knee_z", "knee"), "lacks the column left_knee_z"),
         (lambda text: text.replace("time", "when"), "lacks the column time"),
         (lambda text: text.replace("neck_y", "head_y"), "two columns for head_y"),
+        (lambda text: text.replace("neck_y", "head_y.1"), "two columns for head_y"),
         (lambda text: text + "1" * 70_000, "line of over 65536"),
     ],
 )

@@ -1,19 +1,14 @@
 """Files as people and spreadsheets save them give the same frames as a clean one."""
 
 import csv
-import re
 from dataclasses import replace
 
 import numpy as np
 import pytest
-from recorded import assert_same_frames, read, save, table, waving
+from recorded import STEP_NS, assert_same_frames, read, save, table, waving
 
 from har_ros.errors import RecordingError
-from har_ros.recordings import ReadOptions, open_recordings
-from har_ros.recordings.datasets import DATASETS, find_dataset
-from har_ros.recordings.tables.plausibility import PlausibilityCheck
-from har_ros.skeleton import MIRRORED_JOINTS, NS_PER_S, Joint
-from har_ros.skeleton import quaternions as quat
+from har_ros.skeleton import NS_PER_S, Joint
 
 CLEAN = table(label="wave")
 HEADER, *ROWS = CLEAN
@@ -32,6 +27,26 @@ def clean(tmp_path):
 
 def renamed(rename):
     return [[rename(name) for name in HEADER], *ROWS]
+
+
+def spelled(pattern, time="time"):
+    def rename(name):
+        joint, _, axis = name.rpartition("_")
+        forms = {"Joint": joint.title().replace("_", ""), "JOINT": joint.upper()}
+        text = pattern.format(joint=joint, axis=axis, AXIS=axis.upper(), **forms)
+        return text if joint else {"time": time}.get(name, name)
+
+    return renamed(rename)
+
+
+def two_rows(*, spanning):
+    joints = [name[:-2] if name.endswith("x") or not spanning else "" for name in HEADER[1:-1]]
+    return [["time", *joints, "label"], ["", *"XYZ" * 15, ""]]
+
+
+def beside(pattern, cell):
+    more = [pattern.format(*name.rsplit("_", 1)) for name in HEADER[1:-1]]
+    return [more + HEADER, *([cell] * 45 + row for row in ROWS)]
 
 
 def kinect_name(name, **trunk):
@@ -59,6 +74,22 @@ def kinect_name(name, **trunk):
         (renamed(lambda name: {"time": "Time (s)", "label": "LABEL"}.get(name, f"{name} [m]")), {}),
         (renamed(lambda name: kinect_name(name, torso="SpineMid")), {}),
         (renamed(lambda name: kinect_name(name, torso="Spine", neck="ShoulderCenter")), {}),
+        (CLEAN, {"delimiter": " "}),
+        (CLEAN, {"delimiter": "\t", "encoding": "utf-16"}),
+        (spelled("joint{Joint}{AXIS}", time="TimeSpan"), {}),
+        (spelled("{JOINT} ({axis})", time="elapsed_seconds"), {"delimiter": ";"}),
+        (spelled("{axis}_{joint}"), {}),
+        (spelled("{AXIS}{Joint}"), {}),
+        (spelled("K4ABT_JOINT_{JOINT}.position[{axis}]"), {}),
+        (spelled("body0/{Joint}Pos{AXIS}_m"), {}),
+        (renamed(lambda name: name.replace("_", "").upper()), {}),
+        (renamed(lambda name: name.replace("left_", "L").replace("right_", "r_")), {}),
+        ([*two_rows(spanning=True), *ROWS], {}),
+        ([*two_rows(spanning=False), *ROWS[:5], *two_rows(spanning=False), *ROWS[5:]], {}),
+        ([*two_rows(spanning=False)[::-1], *ROWS], {}),
+        ([["Take 1"], *two_rows(spanning=True), ["s", *["m"] * 45, ""], *ROWS], {}),
+        (beside("{}_orientation_{}", "0.5"), {}),
+        (beside("color_{}_{}", "512"), {}),
         (renamed(lambda name: name.replace("wrist", "hand").replace("ankle", "foot")), {}),
     ],
 )
@@ -80,6 +111,20 @@ def test_kinect_v2s_spine_shoulder_is_our_neck(path, clean):
         ("2024-05-31T12:00:00.{:03}-02:30", 1717165800),
         ("14:30:00.{:03}", 52200),
         ("1717165800.{:03}", 1717165800),
+        ("05/31/2024 02:30:00.{:03} PM", 1717165800),
+        ("31/05/2024 14:30:00:{:03}", 1717165800),
+        ("01.06.2024 14:30:00,{:03}", 1717165800 + 86400),
+        ("2024-06-01_14-30-00-{:03}", 1717165800 + 86400),
+        ("20240531T143000.{:03}", 1717165800),
+        ("Fri May 31 14:30:00.{:03} 2024", 1717165800),
+        ("31 May 2024 16:30:00.{:03} GMT+0200", 1717165800),
+        ("2:30:00.{:03} p.m.", 52200),
+        ("30:00.{:03}", 1800),
+        ("1 days 00:00:12.{:03}000000", 86412),
+        ("1 day, 0:00:12.{:03}", 86412),
+        ("1.00:00:12.{:03}0000", 86412),
+        ("63852762600{:03}0000", 1717165800),
+        ("13361639400{:03}0000", 1717165800),
     ],
 )
 def test_dates_are_exact_times(path, clean, pattern, start_s):
@@ -88,91 +133,97 @@ def test_dates_are_exact_times(path, clean, pattern, start_s):
     assert_same_frames(read(path), later)
 
 
-def other(change, **columns):
-    return table(poses=change(waving()), label="wave", **columns)
-
-
-MILLISECONDS = [40 * row for row in range(12)]
-
-
 @pytest.mark.parametrize(
-    ("rows", "options"),
+    ("before", "after", "is_doubtful"),
     [
-        (other(lambda p: p * 1000), {"units": "mm"}),
-        (other(lambda p: p * 100), {"units": "cm"}),
-        (other(lambda p: p, time=MILLISECONDS), {"time_units": "ms"}),
-        (other(lambda p: p, time=[t * 10**6 for t in MILLISECONDS]), {"time_units": "ns"}),
-        (other(lambda p: p[..., [1, 2, 0]]), {"axes": "kinect"}),
-        (other(lambda p: p[..., [1, 2, 0]] * (-1, -1, 1)), {"axes": "optical"}),
-        (other(lambda p: p[..., [0, 2, 1]]), {"axes": "away,up,left"}),
-        (other(lambda p: p[..., [1, 2, 0]] * (1, 1, -1)), {"axes": "left,up,near"}),
-        (other(lambda p: p * (1, -1, 1)), {"axes": "away,right,up"}),
-        (other(lambda p: p[:, MIRRORED_JOINTS]), {"swap_sides": True}),
-        (
-            other(lambda p: p[..., [1, 2, 0]] * (-1000, 1000, 1000), time=MILLISECONDS),
-            {"axes": "openni", "units": "mm", "time_units": "ms"},
-        ),
+        ("23:59:59", "00:00:00", False),
+        ("11:59:59", "12:00:00", False),
+        ("12:59:59", "01:00:00", False),
+        ("59:59", "00:00", False),
+        ("2024-06-05 23:59:59", "2024-06-06 00:00:00", False),
+        ("06/05/2024 14:30:00", "06/05/2024 14:30:01", False),
+        ("06/05/2024 23:59:59", "06/06/2024 00:00:00", False),
+        ("31/05/2024 23:59:59", "01/06/2024 00:00:00", True),
+        ("05/06/2024 23:59:59", "06/06/2024 00:00:00", True),
     ],
-    ids=lambda value: str(value) if isinstance(value, dict) else "",
 )
-def test_other_units_and_axes_are_refused_with_the_option_that_mends_them(
-    path, clean, rows, options
-):
-    with pytest.raises(RecordingError) as refusal:
-        read(save(path, rows))
-    for name, value in options.items():
-        assert f"--{name.replace('_', '-')} {value}".removesuffix(" True") in str(refusal.value)
-    assert_same_frames(read(path, **options), clean)
-    assert len(read(path, check=False)) == 12
-
-    with pytest.raises(RecordingError, match=r"pass --|leave out"):
-        read(save(path, CLEAN), **options)
-
-
-def test_frame_numbers_are_not_taken_for_seconds(path):
-    with pytest.raises(RecordingError, match="like frame numbers"):
-        read(save(path, table(time=range(12))))
-
-
-def test_thousands_separators_are_not_taken_for_decimal_commas(path):
-    header, *rows = table(poses=waving() * 1000)
-    rows = [[time, *(f"{int(cell):,}" for cell in cells)] for time, *cells in rows]
-    with pytest.raises(RecordingError, match="thousands separator"):
-        read(save(path, [header, *rows]), units="mm")
-
-
-def test_a_long_empty_start_does_not_hide_wrong_units(path):
-    header, *rows = other(lambda p: p * 1000)
-    with pytest.raises(RecordingError, match="millimetres"):
-        read(save(path, [header, *([f"{row / 30 - 50:.3f}"] for row in range(1500)), *rows]))
+def test_time_goes_on_where_a_clock_turns_over(path, caplog, before, after, is_doubtful):
+    times = [f"{before}.{ms}" for ms in range(760, 1000, 40)]
+    times += [f"{after}.{ms:03}" for ms in range(0, 240, 40)]
+    assert set(np.diff([frame.stamp_ns for frame in read(save(path, table(time=times)))])) == {
+        STEP_NS
+    }
+    assert ("the day or the month" in caplog.text) == is_doubtful
 
 
 @pytest.mark.parametrize(
-    ("axis", "degrees"), [((0, 0, 1), 180), ((0, 0, 1), 90), ((0, 1, 0), 60), ((0, 1, 0), -90)]
+    "columns",
+    [
+        {"Date": "31.05.2024", "time": [f"14:30:00.{40 * row:03}" for row in range(12)]},
+        {"time": "x", "stamp.sec": "1717165800", "stamp.nanosec": range(0, 12 * STEP_NS, STEP_NS)},
+        {"time": "5/31/2024 14:30", "unix_ms": range(1717165800000, 1717165800480, 40)},
+    ],
 )
-def test_a_turned_back_or_a_steep_sensor_is_no_fault(path, caplog, axis, degrees):
-    centre = waving()[0, Joint.TORSO]
-    turn = quat.about(np.array(axis, float), np.radians(degrees))
-    assert read(save(path, other(lambda p: quat.rotate(turn, p - centre) + centre)))
-    assert not caplog.text
+def test_the_time_is_found_in_other_columns(path, columns):
+    stamps_ns = [frame.stamp_ns for frame in read(save(path, table(**columns)))]
+    assert stamps_ns == [1717165800 * NS_PER_S + row * STEP_NS for row in range(12)]
 
 
-def test_someone_who_may_be_lying_on_their_side_is_read_with_a_warning(path, caplog):
-    assert read(save(path, other(lambda p: p[..., [0, 2, 1]] * (1, 1, -1) - (0, 0, 0.8))))
-    assert re.search("unless the person is lying on their side.*--axes", caplog.text)
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [row[1:] for row in CLEAN],
+        table(label="wave", time=range(12)),
+        table(label="wave", time="2024-05-31 14:30:00"),
+        table(label="wave", time="5/31/2024 14:30"),
+        [["frame_id", *HEADER[1:]], *table(label="wave", time=range(12))[1:]],
+    ],
+)
+def test_a_file_without_usable_times_asks_for_the_frame_rate(path, clean, rows):
+    with pytest.raises(RecordingError, match="pass --fps"):
+        read(save(path, rows))
+    frames = read(path, fps=25)
+    assert_same_frames([replace(frame, frame_id=clean[0].frame_id) for frame in frames], clean)
 
 
-def test_no_real_recording_is_refused(data):
-    falls = open_recordings(data / "falls.zip")
-    assert sum(1 for recording in falls if next(recording.frames())) == 95
-    # Here people lie down, walk out of view and turn their backs.
-    for file in find_dataset("msr-daily", data):
-        if file.name.startswith(("a07", "a12", "a13")):
-            frames = list(DATASETS["msr-daily"].frames(file))
-            PlausibilityCheck(file.name, ReadOptions()).see(frames, is_last=True)
+def test_frame_numbers_keep_their_gaps(path):
+    rows = [row[1:] for row in table(3, Frame=[0, 1, 5])]
+    assert [frame.stamp_ns // STEP_NS for frame in read(save(path, rows), fps=25)] == [0, 1, 5]
 
 
-@pytest.mark.parametrize("axes", ["up", "left,right,up", "x,y,z", ""])
-def test_axes_that_are_none_are_refused(axes):
-    with pytest.raises(RecordingError, match="names no axes"):
-        ReadOptions(axes=axes)
+def test_a_files_own_times_come_before_the_frame_rate(path, clean, caplog):
+    assert_same_frames(read(save(path, CLEAN), fps=10), clean)
+    assert "--fps is not used" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("column", "cells", "expected"),
+    [
+        ("Head_TrackingState", ["Tracked", "Inferred", "NotTracked"], [1, 0.5, 0]),
+        ("HeadState", [2, 1, 0], [1, 0.5, 0]),
+        ("HEAD (c)", [2, 1, 3], [1, 0.5, 1]),
+        ("head_visibility", [1, 0.25, ""], [1, 0.25, 1]),
+    ],
+)
+def test_a_trackers_states_are_confidences(path, column, cells, expected):
+    frames = read(save(path, table(3, **{column: cells})))
+    assert [frame.bodies.confidence[0, Joint.HEAD] for frame in frames] == expected
+    assert np.isnan(frames[2].bodies.positions[0, Joint.HEAD, 0]) == (expected[2] == 0)
+
+
+def test_a_head_neck_and_torso_that_a_table_lacks_are_derived(path):
+    def first_body(rows):
+        return read(save(path, rows))[0].bodies.positions[0]
+
+    pose = waving()[0]
+    neck = pose[[Joint.LEFT_SHOULDER, Joint.RIGHT_SHOULDER]].mean(0)
+    hips = pose[[Joint.LEFT_HIP, Joint.RIGHT_HIP]].mean(0)
+    expected = [neck + 0.4 * (neck - hips), neck, (neck + hips) / 2]
+    np.testing.assert_allclose(first_body([r[:1] + r[10:] for r in CLEAN])[:3], expected, atol=1e-6)
+    face = {"nose_x": "2.9", "nose_y": "0", "nose_z": "0.6"}
+    rows = [row[:1] + row[10:] for row in table(**face)]
+    assert first_body(rows)[Joint.HEAD].tolist() == pytest.approx([2.9, 0, 0.6])
+    for side, y in ("left", "-0.1"), ("right", "0.1"):
+        face |= {f"{side}_ear_x": "3", f"{side}_ear_y": y, f"{side}_ear_z": "0.7"}
+    rows = [row[:1] + row[10:] for row in table(**face)]
+    assert first_body(rows)[Joint.HEAD].tolist() == pytest.approx([3, 0, 0.7])

@@ -4,9 +4,10 @@ import csv
 import hashlib
 import math
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime, timezone
 from decimal import Decimal
+from functools import lru_cache
 from itertools import chain, islice
 
 from har_ros.errors import RecordingError
@@ -15,47 +16,49 @@ from har_ros.skeleton import NS_PER_S
 
 #: Stamps stay within this, so that their differences fit 64 bits.
 MAX_STAMP_NS = 2**62 - 1
+DAY_NS = 86_400 * NS_PER_S
+DELIMITERS = ",;\t| "
+TITLE_LINES = 50
 
-_DELIMITERS = ",;\t|"
-_TITLE_LINES = 50
 _NO_NUMBER = {"", "-", "--", "–", "—", "na", "n/a", "#n/a", "null", "none", "?"}
-_ISO_TIME = re.compile(
-    r"(?:(\d{4})[-/](\d\d)[-/](\d\d)[T ])?(\d\d?):(\d\d):(\d\d)(?:[.,](\d+))?"
-    r" ?(?:Z|UTC|([+-])(\d\d):?(\d\d)?)?",
+_EPOCH = datetime(1970, 1, 1, tzinfo=timezone.utc)
+# .NET counts from the year 1, Windows from 1601 and spreadsheets from 1900.
+_DOTNET_DAYS, _WINDOWS_DAYS, _SPREADSHEET_DAYS = 719_162, 134_774, 25_569
+_DURATION = re.compile(
+    r"(?:(?:(\d+)(?: days?,? |[.:]))?(\d+):)??(\d+):([0-5]?\d)"
+    r"(?:[.,](\d+)|(?<=:\d\d:\d\d):(\d{3,}))?",
+    re.ASCII,
+)
+_DATE_AND_CLOCK = re.compile(
+    r"(?:(?P<date>.{6,40}?)[ T_-]+)?(?P<clock>\d\d?(?P<mark>[:._-]?)\d\d(?P=mark)\d\d)"
+    r"(?:[.,](?P<fraction>\d+)|[:_-](?P<millis>\d{3}|\d{6}))?"
+    r"(?P<rest>(?: ?[A-Za-z][A-Za-z.]{0,3})*(?: ?[+-]\d\d(?::?\d\d)?)?(?: \d{4})?)",
     re.ASCII,
 )
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 
 
-class CsvFile:
-    """A CSV file from its header on. Iterating gives the rows that are not blank.
+class Table:
+    """The lines under a header. Iterating gives the rows that are not blank.
 
     Attributes:
-        header: The header's cells, or empty if no line near the top satisfies `is_header`.
+        header: A name for each column.
         keys: The same in lower case, without spaces, punctuation or a unit in brackets.
     """
 
-    def __init__(self, file: File, is_header: Callable[[list[str]], bool]) -> None:
+    def __init__(
+        self, file: File, lines: Iterable[str], delimiter: str, header: list[str], above: list[str]
+    ) -> None:
+        """`lines` are the ones to read, and `above` the file's lines before them."""
         self.file = file
-        self.header: list[str] = []
-        self.keys: list[str] = []
-        self._lines = read_lines(file)
-        self._header_line = 0
+        self.header = header
+        self.keys = [column_key(cell) for cell in header]
+        self._header_line = len(above)
+        self._above = {line.strip() for line in above}
         self._last_line = ""
-        self._reader = csv.reader([])
-        for line in islice(self._lines, _TITLE_LINES):
-            self._header_line += 1
-            for delimiter in _DELIMITERS:
-                cells = next(csv.reader([line.replace("\0", "")], delimiter=delimiter))
-                if is_header(keys := [column_key(cell) for cell in cells]):
-                    self.header, self.keys = cells, keys
-                    self._reader = csv.reader(
-                        self._remaining_lines(),
-                        delimiter=delimiter,
-                        skipinitialspace=True,
-                        strict=True,
-                    )
-                    return
+        self._reader = csv.reader(
+            self._new_lines(lines), delimiter=delimiter, skipinitialspace=True, strict=True
+        )
 
     @property
     def line(self) -> int:
@@ -67,8 +70,9 @@ class CsvFile:
         width = len(self.header)
         try:
             for row in self._reader:
-                # Files that were joined end to end repeat their header.
-                if row == self.header or not any(map(str.strip, row)):
+                # Files that were joined end to end repeat their title and header.
+                is_repeat = self._last_line.lstrip("\ufeff").strip() in self._above
+                if is_repeat or not any(map(str.strip, row)):
                     continue
                 # A row of units may follow the header.
                 if self._reader.line_num == 1 and not re.search(r"\d", "".join(row)):
@@ -84,8 +88,8 @@ class CsvFile:
         """An error that names the file and the line."""
         return RecordingError(f"{self.file}, line {line or self.line}: {problem}")
 
-    def _remaining_lines(self) -> Iterator[str]:
-        for line in self._lines:
+    def _new_lines(self, lines: Iterable[str]) -> Iterator[str]:
+        for line in lines:
             self._last_line = line
             yield line
 
@@ -105,6 +109,26 @@ class CsvFile:
         return last[:-1] == missing[:-1] and missing.endswith(("y", "z", "w"))
 
 
+class CsvFile(Table):
+    """A table from the first line whose keys satisfy `is_header`. Without one, it is empty."""
+
+    def __init__(self, file: File, is_header: Callable[[list[str]], bool]) -> None:
+        lines, above = read_lines(file), []
+        for line in islice(lines, TITLE_LINES):
+            above.append(line)
+            for delimiter in DELIMITERS:
+                cells = split_line(line, delimiter)
+                if is_header([column_key(cell) for cell in cells]):
+                    super().__init__(file, lines, delimiter, cells, above)
+                    return
+        super().__init__(file, [], ",", [], above)
+
+
+def split_line(line: str, delimiter: str) -> list[str]:
+    """The cells of one line, whatever is wrong with it."""
+    return next(csv.reader([line.replace("\0", "")], delimiter=delimiter, skipinitialspace=True))
+
+
 def column_key(name: str) -> str:
     """What is left of a column's name when its spelling is set aside."""
     return re.sub(r"\([^()]*\)|\[[^\[\]]*\]|[\W_]", "", name).casefold()
@@ -116,23 +140,32 @@ def parse_number(cell: str) -> float:
     return math.nan if text.casefold() in _NO_NUMBER else float(text)
 
 
-def parse_time(cell: str, unit_ns: int) -> int:
-    """Exact nanoseconds from a number or an ISO 8601 time, in UTC unless it says otherwise."""
+def is_number(cell: str) -> bool:
+    """Whether a cell holds a finite number."""
     try:
-        if ":" in cell:
-            stamp_ns: Decimal | int = _parse_iso(cell.strip())
+        return math.isfinite(parse_number(cell))
+    except ValueError:
+        return False
+
+
+def parse_time(cell: str, unit_ns: int, *, day_first: bool = False) -> int:
+    """Exact nanoseconds from a number, a duration, or a date in UTC unless it names a zone.
+
+    >>> [parse_time(cell, 10**6) for cell in ("1500", "00:01.5", "1 Jan 1970 12:00:01.5 AM")]
+    [1500000000, 1500000000, 1500000000]
+    """
+    try:
+        if ":" not in cell and "_" not in cell and is_number(cell):
+            stamp_ns = _since_1970(Decimal(_plain_number(cell)) * unit_ns, unit_ns)
         else:
-            stamp_ns = Decimal(_plain_number(cell)) * unit_ns
-        if -MAX_STAMP_NS <= stamp_ns <= MAX_STAMP_NS:
-            return round(stamp_ns)
+            stamp_ns = _parse_clock(" ".join(cell.split()), day_first)
     except (ArithmeticError, ValueError):
         raise ValueError(
             f"the time {cell[:40]!r} is neither a number nor like 2024-05-31T14:30:00.033"
         ) from None
-    raise ValueError(
-        f"the time {cell[:40]!r} is too large; if it is in milliseconds pass --time-units ms "
-        "(or us, ns)"
-    )
+    if -MAX_STAMP_NS <= stamp_ns <= MAX_STAMP_NS:
+        return round(stamp_ns)
+    raise ValueError(f"the time {cell[:40]!r} is too large")
 
 
 def format_time(stamp_ns: int) -> str:
@@ -171,14 +204,42 @@ def _plain_number(cell: str) -> str:
     return cell.strip().replace(",", ".").replace("−", "-")
 
 
-def _parse_iso(text: str) -> int:
-    match = _ISO_TIME.fullmatch(text)
-    if match is None:
+def _since_1970(stamp_ns: Decimal, unit_ns: int) -> Decimal | int:
+    if unit_ns == DAY_NS and stamp_ns > _SPREADSHEET_DAYS * DAY_NS:
+        return stamp_ns - _SPREADSHEET_DAYS * DAY_NS
+    if stamp_ns > MAX_STAMP_NS:
+        for days in _DOTNET_DAYS, _WINDOWS_DAYS:
+            if stamp_ns >= days * DAY_NS:
+                return stamp_ns - days * DAY_NS
+    return stamp_ns
+
+
+def _parse_clock(text: str, day_first: bool) -> int:
+    """The fraction is kept apart, because dates know no nanoseconds."""
+    if match := _DURATION.fullmatch(text):
+        days, hours, minutes, seconds = (int(field or 0) for field in match.groups()[:4])
+        seconds += ((days * 24 + hours) * 60 + minutes) * 60
+        fraction = match[5] or match[6]
+    elif (match := _DATE_AND_CLOCK.fullmatch(text)) and (match["date"] or match["mark"] == ":"):
+        digits = re.sub(r"\D", "", match["clock"]).zfill(6)
+        clock = f"{digits[:2]}:{digits[2:4]}:{digits[4:]}"
+        seconds = _parse_date(match["date"] or "", clock, match["rest"], day_first)
+        fraction = match["fraction"] or match["millis"]
+    else:
         raise ValueError(text)
-    *fields, fraction, sign, zone_hours, zone_minutes = match.groups("")
-    year, month, day = map(int, fields[:3]) if fields[0] else (1970, 1, 1)
-    hour, minute, second = map(int, fields[3:])
-    seconds = int(datetime(year, month, day, hour, minute, second, tzinfo=timezone.utc).timestamp())
-    if sign:
-        seconds -= int(f"{sign}1") * (int(zone_hours) * 3600 + int(zone_minutes or 0) * 60)
-    return seconds * NS_PER_S + int(fraction[:9].ljust(9, "0"))
+    return seconds * NS_PER_S + int((fraction or "")[:9].ljust(9, "0"))
+
+
+@lru_cache(maxsize=8)
+def _parse_date(date: str, clock: str, rest: str, day_first: bool) -> int:
+    from dateutil import parser
+
+    moment = parser.parse(
+        # To dateutil, GMT+2 is two hours behind.
+        f"{date.replace('_', '-')} {clock} {re.sub('(GMT|UTC)(?=[+-])', '', rest)}",
+        default=_EPOCH,
+        # Dots put the day first, and a year in front never does.
+        dayfirst=(day_first or "." in date) and not date[:4].isdigit(),
+        tzinfos=lambda _, offset_s: offset_s or 0,
+    )
+    return int(moment.timestamp())

@@ -1,0 +1,119 @@
+"""From the cells of a block of rows to bodies."""
+
+import math
+from collections.abc import Sequence
+from itertools import chain
+from operator import itemgetter
+
+import numpy as np
+
+from har_ros.recordings.options import METRES_PER_UNIT, ReadOptions
+from har_ros.recordings.tables.cells import Table, parse_number
+from har_ros.recordings.tables.columns import (
+    CONFIDENCE_COLUMNS,
+    ORIENTATION_COLUMNS,
+    POSITION_COLUMNS,
+    Columns,
+)
+from har_ros.recordings.tables.names import STATES
+from har_ros.recordings.tables.shapes import Row
+from har_ros.skeleton import JOINT_NAMES, MIRRORED_JOINTS, Bodies, Floats, Joint, mid_hip
+
+_STATE_COLUMNS = tuple(f"{joint}_state" for joint in JOINT_NAMES)
+_INFERRED = 0.5
+#: The head lies this far beyond the neck, in trunks.
+_HEAD_TRUNKS = 0.4
+
+
+class BodyReader:
+    """Reads the joints of one table."""
+
+    def __init__(self, table: Table, columns: Columns) -> None:
+        self._table = table
+        self._columns = columns
+        self._full_confidence = 1.0
+
+    def positions(self, rows: Sequence[Row]) -> Floats:
+        """`(rows, 20, 3)` in the file's units and axes, with the joints that it lacks derived."""
+        has = self._columns.index
+        points = self._points(rows, POSITION_COLUMNS)
+        head, neck, torso = (points[:, joint] for joint in (Joint.HEAD, Joint.NECK, Joint.TORSO))
+        if "neck_x" not in has:
+            neck[:] = points[:, [Joint.LEFT_SHOULDER, Joint.RIGHT_SHOULDER]].mean(1)
+        if "torso_x" not in has:
+            torso[:] = (neck + mid_hip(points)) / 2
+        if "head_x" not in has:
+            ears = ("left_ear", "right_ear")
+            face = ears if all(f"{ear}_x" in has for ear in ears) else ("nose",)
+            if f"{face[0]}_x" in has:
+                head[:] = self._points(rows, [f"{j}_{axis}" for j in face for axis in "xyz"]).mean(
+                    1
+                )
+            else:
+                head[:] = neck + _HEAD_TRUNKS * (neck - mid_hip(points))
+        return points
+
+    def bodies(self, rows: Sequence[Row], written: Floats, options: ReadOptions) -> Bodies:
+        """The rows' bodies in our convention. `written` are their `positions`."""
+        to_ros = options.to_ros_axes()
+        positions = written @ (to_ros.T * METRES_PER_UNIT[options.units])
+        confidence = self._confidence(rows)
+        if not self._columns.is_ours:
+            positions[confidence == 0] = np.nan
+        # Quaternions in other axes are a tracker's own, whose rest poses the file does not tell.
+        is_ours = not options.swap_sides and (to_ros == np.eye(3)).all()
+        has_any = not self._columns.index.keys().isdisjoint(ORIENTATION_COLUMNS)
+        turns = None
+        if is_ours and has_any:
+            turns = self._numbers(rows, ORIENTATION_COLUMNS).reshape(len(rows), -1, 4)
+        joints = MIRRORED_JOINTS if options.swap_sides else slice(None)
+        return Bodies.from_raw(positions[:, joints], turns, confidence[:, joints])
+
+    def _confidence(self, rows: Sequence[Row]) -> Floats:
+        confidence = self._numbers(rows, CONFIDENCE_COLUMNS, has_words=True)
+        if not self._columns.is_ours:
+            # Trackers count to 1, to 2 (Azure's highest level is 3) or to 100.
+            most = np.nanmax(confidence, initial=0)
+            full = 100 if most > 3 else 2 if most >= 2 else 1
+            self._full_confidence = max(self._full_confidence, full)
+            states = self._numbers(rows, _STATE_COLUMNS, has_words=True) / 2
+            confidence = np.where(np.isnan(confidence), states, confidence / self._full_confidence)
+            if (
+                self._columns.tracker_axes == "optical"
+            ):  # Azure places the joints that it cannot see
+                confidence = np.maximum(confidence, _INFERRED)
+        return np.nan_to_num(confidence, nan=1.0)
+
+    def _points(self, rows: Sequence[Row], wanted: Sequence[str]) -> Floats:
+        points = self._numbers(rows, wanted).reshape(len(rows), -1, 3)
+        # The bound keeps squares finite.
+        points[~((np.abs(points) < 1e100).all(-1) & points.any(-1))] = np.nan
+        return points
+
+    def _numbers(
+        self, rows: Sequence[Row], wanted: Sequence[str], *, has_words: bool = False
+    ) -> Floats:
+        """`(rows, wanted)`, NaN for an empty cell or an absent column."""
+        values = np.full((len(rows), len(wanted)), np.nan)
+        found = [index for index, name in enumerate(wanted) if name in self._columns.index]
+        if found:
+            # With the spare cell, even one column comes as a tuple.
+            columns = [*(self._columns.index[wanted[index]] for index in found), -1]
+            cells_of = itemgetter(*columns)
+            cells = chain.from_iterable(cells_of(row.cells) for row in rows)
+            try:
+                numbers = [float(cell or "nan") for cell in cells]
+            except ValueError:
+                numbers = [self._number(row, at, has_words) for row in rows for at in columns]
+            values[:, found] = np.array(numbers).reshape(len(rows), -1)[:, :-1]
+        return values
+
+    def _number(self, row: Row, column: int, has_words: bool) -> float:
+        cell = row.cells[column]
+        if has_words and not math.isnan(state := STATES.get(cell.strip().casefold(), math.nan)):
+            return state
+        try:
+            return parse_number(cell)
+        except ValueError:
+            name = self._columns.header[column].strip()
+            raise self._table.error(f"{name!r} is {cell[:40]!r}, not a number", row.line) from None
