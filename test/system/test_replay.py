@@ -70,7 +70,7 @@ def test_one_process_gives_the_same_messages_every_time(graph, bag):
         runs.append((events, activities))
     scenarios.assert_same_events(runs[0][0], scenarios.recognize(bag, "fusion"))
     wait_until(lambda: len(runs[1][0]) == len(runs[0][0]))
-    assert runs[0] == runs[1]
+    assert len(set(map(repr, runs))) == 1  # as text, because NaN never equals itself
 
 
 def test_a_paced_replay_takes_its_time_and_publishes_only_skeletons(graph, bag, scene):
