@@ -31,7 +31,7 @@ def run(args: argparse.Namespace) -> int:
     require_ros()
     # Nothing may import NumPy before this, or its BLAS starts a thread for each core.
     from har_ros.nodes import pipeline
-    from har_ros.nodes.clients.arguments import node_arguments, parse_parameter
+    from har_ros.nodes.clients.arguments import is_replay, node_arguments, parse_parameter
 
     texts = {name: text for name in ("source", "model") if (text := getattr(args, name))}
     for assignment in args.parameters:
@@ -40,7 +40,8 @@ def run(args: argparse.Namespace) -> int:
             raise HarError(f"{assignment!r} is not NAME:=VALUE")
         texts[name] = text
     parameters = {name: parse_parameter(name, text) for name, text in texts.items()}
-    if "model" in parameters:
+    # On a live source the alerts go on without a model.
+    if "model" in parameters and is_replay(parameters):
         from har_ros.models import load_model
 
         load_model(parameters["model"])

@@ -4,12 +4,14 @@ import argparse
 import os
 import signal
 import sys
+import tempfile
 from collections.abc import Callable, Sequence
+from pathlib import Path
 
 import rclpy
 from rclpy.clock import Clock, ClockType
 from rclpy.experimental import EventsExecutor
-from rclpy.logging import get_logger
+from rclpy.logging import get_logger, get_logging_directory
 from rclpy.signals import SignalHandlerOptions
 from rclpy.task import Future
 from rclpy.utilities import get_rmw_implementation_identifier
@@ -45,11 +47,25 @@ def init(argv: Sequence[str] | None = None) -> str:
         _confine_to_this_machine()
     elif discovery == "subnet":
         os.environ[_RANGE] = "SUBNET"
+    no_log_file = [] if _can_write_logs() else ["--ros-args", "--disable-external-lib-logs"]
     try:
-        rclpy.init(args=arguments[split:], signal_handler_options=SignalHandlerOptions.NO)
+        rclpy.init(
+            args=arguments[split:] + no_log_file, signal_handler_options=SignalHandlerOptions.NO
+        )
     except RuntimeError as error:
         raise HarError(f"cannot start ROS: {' '.join(str(error).split())}") from error
     return discovery
+
+
+def _can_write_logs() -> bool:
+    """ROS refuses to start if it cannot open its log file."""
+    try:
+        folder = Path(get_logging_directory())
+        folder.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryFile(dir=folder):
+            return True
+    except (OSError, RuntimeError):
+        return False
 
 
 def _confine_to_this_machine() -> None:
@@ -64,8 +80,15 @@ def _confine_to_this_machine() -> None:
         os.environ[_RANGE] = "SYSTEM_DEFAULT"
 
 
-def run(node_types: Sequence[Callable[[], HarNode]], argv: Sequence[str] | None = None) -> int:
-    """Spin the nodes until one of them finishes or a signal arrives, and return the exit code."""
+def run(
+    node_types: Sequence[Callable[[], HarNode]],
+    argv: Sequence[str] | None = None,
+    prepare: Callable[[Sequence[HarNode]], None] = lambda nodes: None,
+) -> int:
+    """Spin the nodes until one of them finishes or a signal arrives, and return the exit code.
+
+    `prepare` gets the nodes before any of them starts.
+    """
     finished: Future = Future()
 
     def finish(code: int) -> None:
@@ -83,24 +106,27 @@ def run(node_types: Sequence[Callable[[], HarNode]], argv: Sequence[str] | None 
     try:
         discovery = init(argv)
         get_logger("har").info(f"discovery is {discovery}: {DISCOVERY[discovery]}")
+        if not _can_write_logs():
+            get_logger("har").warning("no log file is kept; set ROS_LOG_DIR to a writable folder")
         executor = EventsExecutor()
         for node_type in node_types:
             nodes.append(node_type())
             nodes[-1].finish = finish
             executor.add_node(nodes[-1])
-        if not all(node.autostart() for node in nodes):
+        prepare(nodes)
+        if not all(node.autostart() or node.retries for node in nodes):
             return 1
         # One timer wakes the process less often than four. Watchdogs outlive simulated time.
         steady = Clock(clock_type=ClockType.STEADY_TIME)
         nodes[0].create_timer(TICK_S, tick, clock=steady)
         while not finished.done():
             # Without a timeout, some builds of this executor busy-wait and deliver nothing.
-            executor.spin_until_future_complete(finished, 3600.0)
+            nodes[0].guarded(executor.spin_until_future_complete, finished, 3600.0)
         return int(finished.result() or 0)
     except HarError as error:
         get_logger("har").error(str(error))
         return 1
     finally:
         for node in reversed(nodes):
-            node.close()
+            node.guarded(node.close)
         rclpy.try_shutdown()
