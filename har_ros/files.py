@@ -1,16 +1,31 @@
-"""Writing files so that an interruption never leaves half of one."""
+"""Writing files so that an interruption never leaves half of one, and no input is lost."""
 
 import os
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from har_ros.errors import HarError
 
 
-def check_writable(path: Path, *, overwrite: bool) -> None:
+def check_not_input(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
+    """Refuse to replace a file that is being read, under whatever name or link."""
+    replaced = {_identity(path): path for path in outputs if path.exists()}
+    for file in inputs if replaced else ():
+        if file.exists() and (path := replaced.get(_identity(file))):
+            raise HarError(f"{path} is an input, which is never replaced; choose another name")
+
+
+def _identity(path: Path) -> tuple[int, int]:
+    status = path.stat()
+    return status.st_dev, status.st_ino
+
+
+def check_writable(path: Path, *, overwrite: bool, may_be_folder: bool = False) -> None:
     """Refuse an output path early, before any long work is spent on it."""
+    if path.exists() and not (path.is_file() or (may_be_folder and path.is_dir())):
+        raise HarError(f"{path} is a folder or a device; give a file's name")
     if path.exists() and not overwrite:
         raise HarError(f"{path} already exists; choose another name or pass --force")
     if not path.parent.is_dir():

@@ -15,15 +15,17 @@ from pathlib import Path
 
 from har_ros.cli.output import progress, working
 from har_ros.cli.reading import add_read_arguments, read_options
+from har_ros.cli.replacing import inputs_of
 from har_ros.errors import HarError
-from har_ros.files import check_writable
+from har_ros.files import check_not_input, check_writable
 from har_ros.models import DEFAULT_MODEL, load_model
-from har_ros.recordings import Recording, open_recordings, write_recording
+from har_ros.recordings import Recording, check_recording_output, open_recordings, write_recording
+from har_ros.recordings.labels import warn_of_old_labels
 from har_ros.text import printable
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("input", type=Path, metavar="RECORDING", help="a CSV file, bag or set")
+    parser.add_argument("input", type=Path, metavar="RECORDING", help="a file, bag or set")
     parser.add_argument("output", type=Path, metavar="OUTPUT", help="what to write")
     parser.add_argument(
         "--each",
@@ -55,6 +57,7 @@ def run(args: argparse.Namespace) -> None:
             f"{args.input} holds {len(recordings)} recordings; name one, such as "
             f"{recordings[0].name}, or pass --each csv"
         )
+    _check_output(args.output, inputs_of(args, recordings), args)
     with working("Converting"):
         _convert(recordings[0], args.output, args)
     print(printable(f"Wrote {args.output}"))
@@ -66,11 +69,23 @@ def _convert_each(recordings: list[Recording], args: argparse.Namespace) -> None
     outputs = [args.output / path.with_suffix(f".{args.each}") for path in inside]
     if len(set(outputs)) < len(outputs):
         raise HarError(f"some recordings in {args.input} differ only by extension; rename them")
+    inputs = inputs_of(args, recordings)
+    check_not_input(outputs, inputs)
+    side_files = [Path(str(each.side_file)) for each in recordings if each.side_file]
     for output in outputs:
-        output.parent.mkdir(parents=True, exist_ok=True)
-        check_writable(output, overwrite=args.force)
+        if output.parent.exists():
+            _check_output(output, side_files, args)
     for recording, output in zip(progress(recordings, "Converting"), outputs, strict=True):
+        output.parent.mkdir(parents=True, exist_ok=True)
         _convert(recording, output, args)
+
+
+def _check_output(output: Path, inputs: list[Path], args: argparse.Namespace) -> None:
+    if output.suffix.lower() == ".gif":
+        check_not_input([output], inputs)
+        check_writable(output, overwrite=args.force)
+    else:
+        check_recording_output(output, overwrite=args.force, inputs=inputs)
 
 
 def _convert(recording: Recording, output: Path, args: argparse.Namespace) -> None:
@@ -85,3 +100,4 @@ def _convert(recording: Recording, output: Path, args: argparse.Namespace) -> No
         write_recording(
             recording.frames(), output, args.force, sqlite=args.sqlite, person_names=names
         )
+        warn_of_old_labels(output, recording.side_file)

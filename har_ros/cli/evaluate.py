@@ -29,6 +29,7 @@ from pathlib import Path
 from har_ros.cli.main import comma_list
 from har_ros.cli.output import print_json, print_table, progress, working
 from har_ros.cli.reading import add_read_arguments, read_options
+from har_ros.cli.replacing import REPORT, check_output
 from har_ros.errors import HarError
 from har_ros.evaluation import protocols
 from har_ros.evaluation.assessment import assess_method, assess_model
@@ -43,9 +44,9 @@ from har_ros.evaluation.findings import Assessment, ResultTable
 from har_ros.evaluation.papers.rooms import ROOMS
 from har_ros.evaluation.protocols import Fold
 from har_ros.evaluation.subjects import split_subject
-from har_ros.files import check_writable
 from har_ros.models import DEFAULT_METHOD, METHODS, load_model
 from har_ros.recordings import load_motions, open_recordings
+from har_ros.recordings.labels import respelled
 from har_ros.skeleton import Motion
 from har_ros.text import printable
 from har_ros.views.evaluation_report import write_report, write_table_report
@@ -95,7 +96,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     if args.report:
-        check_writable(args.report, overwrite=args.force)
+        check_output(args.report, REPORT, args, open_recordings(args.paths, read_options(args)))
     if args.room and args.protocol != "per-room":
         raise HarError("--room needs --protocol per-room")
     if not (args.method or args.model or args.protocol or args.train_subjects):
@@ -127,6 +128,7 @@ def _assess(args: argparse.Namespace) -> Assessment:
     model = load_model(args.model) if args.model else None
     with working("Reading"):
         motions = load_motions(args.paths, read_options(args))
+    motions = respelled(motions, model.labels) if model else motions
     if not any(motion.spans for motion in motions):
         raise HarError("nothing here has a label; add a `label` column or a side file of labels")
     if args.subject_from:

@@ -14,8 +14,8 @@ from typing import TYPE_CHECKING
 from har_ros.cli.main import comma_list
 from har_ros.cli.output import print_json, print_table, progress
 from har_ros.cli.reading import add_model_argument, add_read_arguments, read_options
+from har_ros.cli.replacing import REPORT, check_output
 from har_ros.errors import ModelError
-from har_ros.files import check_writable
 from har_ros.models import Model, load_model
 from har_ros.recognition import Event, RecognizerSettings
 from har_ros.recognition.json_lines import Line, alert_line, event_line
@@ -62,8 +62,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    if args.report:
-        check_writable(args.report, overwrite=args.force)
     model = load_model(args.model)
     settings = RecognizerSettings(labels=args.only or ())
     zones = tuple(map(RestZone.parse, args.rest_zones))
@@ -73,6 +71,7 @@ def run(args: argparse.Namespace) -> None:
     if args.report:
         from har_ros.views import DayLog, write_day_report
 
+        check_output(args.report, REPORT, args, recordings)
         logs = [DayLog(recording.name, recording.person_name) for recording in recordings]
     lines = (
         line

@@ -11,8 +11,9 @@ import math
 from pathlib import Path
 
 from har_ros.cli.ros_arguments import add_graph_arguments, positive
-from har_ros.files import check_writable
 from har_ros.message_build import require_ros
+from har_ros.recordings import RosbagRecorder
+from har_ros.recordings.labels import warn_of_old_labels
 from har_ros.text import printable
 
 
@@ -26,11 +27,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    check_writable(args.bag, overwrite=args.force)
+    RosbagRecorder.check_output(args.bag, overwrite=args.force)
     require_ros()
     from har_ros.nodes.clients.client import Client
     from har_ros.nodes.clients.recorder import record
 
     with Client("record", args.namespace, args.discovery) as client:
         frames = record(client, args.bag, args.duration, overwrite=args.force)
+    warn_of_old_labels(args.bag)
     print(printable(f"Wrote {args.bag}: {frames} frames"))

@@ -12,13 +12,14 @@ from pathlib import Path
 
 from har_ros.cli.output import working
 from har_ros.cli.reading import add_model_argument, add_read_arguments, read_options
+from har_ros.cli.replacing import MODEL, check_output
 from har_ros.cli.ros_arguments import add_graph_arguments, positive
 from har_ros.errors import HarError
-from har_ros.files import check_writable
 from har_ros.message_build import require_ros
 from har_ros.models import load_model, save_model, teach
 from har_ros.recordings import Recording, open_recordings
 from har_ros.recordings.examples import examples_of
+from har_ros.recordings.labels import one_spelling
 from har_ros.text import printable
 
 
@@ -43,16 +44,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     if args.output.resolve() == Path(args.model).resolve():
         raise HarError("teaching never changes the old model; give --output another name")
-    check_writable(args.output, overwrite=args.force)
+    recordings = open_recordings(args.paths or [], read_options(args))
+    check_output(args.output, MODEL, args, recordings)
     if not args.paths:
         require_ros()
     model = load_model(args.model)
-    recordings = open_recordings(args.paths, read_options(args)) if args.paths else _capture(args)
-    with working(f"Teaching {args.label}"):
-        examples = examples_of(recordings, args.label)
-        taught = teach(model, args.label, examples)
+    recordings = recordings or _capture(args)
+    label = one_spelling([args.label], model.labels)[args.label]
+    with working(f"Teaching {label}"):
+        examples = examples_of(recordings, label)
+        taught = teach(model, label, examples)
     save_model(taught, args.output, overwrite=args.force)
-    summary = f"{args.label} from {len(examples)} examples, {len(taught.labels)} labels in all"
+    summary = f"{label} from {len(examples)} examples, {len(taught.labels)} labels in all"
     print(printable(f"Wrote {args.output}: {summary}"))
 
 

@@ -12,10 +12,10 @@ from pathlib import Path
 from har_ros.cli.main import comma_list
 from har_ros.cli.output import working
 from har_ros.cli.reading import add_read_arguments, read_options
+from har_ros.cli.replacing import MODEL, check_output
 from har_ros.evaluation.subjects import of_subjects
-from har_ros.files import check_writable
 from har_ros.models import DEFAULT_METHOD, METHODS, make_estimator, save_model
-from har_ros.recordings import load_motions
+from har_ros.recordings import load_motions, open_recordings
 from har_ros.text import printable
 
 
@@ -35,7 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    check_writable(args.output, overwrite=args.force)
+    check_output(args.output, MODEL, args, open_recordings(args.paths, read_options(args)))
     with working("Reading"):
         motions = load_motions(args.paths, read_options(args))
     if args.subjects:

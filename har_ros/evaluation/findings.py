@@ -50,6 +50,11 @@ class _Metric(NamedTuple):
     read: Callable[[FoldScores], float | None]
 
 
+def _event_f1(scores: FoldScores) -> float | None:
+    """Without true events it would be zero for a model that is right."""
+    return scores.streams.event_f1 if scores.streams.events.true else None
+
+
 _METRICS = {
     "clips": _Metric("clips", "Clips", "{:.0f}", lambda o: len(o.clips.answers)),
     "accuracy": _Metric("clips", "Accuracy", "{:.1%}", lambda o: o.clips.accuracy),
@@ -61,7 +66,7 @@ _METRICS = {
     "stream_minutes": _Metric(
         "streams", "Minutes of streams", "{:.1f}", lambda o: o.streams.duration_s / 60
     ),
-    "event_f1": _Metric("streams", "Event F1", "{:.3f}", lambda o: o.streams.event_f1),
+    "event_f1": _Metric("streams", "Event F1", "{:.3f}", _event_f1),
     "frame_f1": _Metric("streams", "Frame F1", "{:.3f}", lambda o: o.streams.frame_f1),
     "frame_accuracy": _Metric(
         "streams", "Time labelled correctly", "{:.1%}", lambda o: o.streams.frame_accuracy

@@ -5,7 +5,7 @@ from har_ros.recordings.options import METRES_PER_UNIT, NAMED_AXES, NS_PER_TIME_
 from har_ros.recordings.recording import Recording
 from har_ros.recordings.rosbag import RosbagRecorder
 from har_ros.recordings.summary import summarise
-from har_ros.recordings.writing import write_recording
+from har_ros.recordings.writing import check_recording_output, write_recording
 
 __all__ = [
     "METRES_PER_UNIT",
@@ -14,6 +14,7 @@ __all__ = [
     "ReadOptions",
     "Recording",
     "RosbagRecorder",
+    "check_recording_output",
     "load_motions",
     "open_recording",
     "open_recordings",

@@ -1,6 +1,7 @@
 """Picks the examples of one activity out of recordings, to teach it."""
 
 from har_ros.errors import HarError
+from har_ros.recordings.labels import respelled
 from har_ros.recordings.recording import Recording
 from har_ros.skeleton import Motion
 
@@ -14,6 +15,7 @@ def examples_of(recordings: list[Recording], label: str) -> list[Motion]:
             raise HarError(f"{recording.name} shows nobody")
         labelled += (clips := [clip for motion in motions for clip in motion.clips()])
         examples += [] if clips else [max(motions, key=len)]
+    labelled = respelled(labelled, [label])
     found = {clip.spans[0].label for clip in labelled}
     if label in found:
         labelled = [clip for clip in labelled if clip.label == label]

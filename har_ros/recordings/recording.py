@@ -1,7 +1,8 @@
 """A recording of any kind, as frames or as levelled motions."""
 
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 from har_ros.recordings.folders import File
 from har_ros.recordings.labels import with_side_labels
@@ -21,6 +22,7 @@ class Recording:
         read: Starts a pass over the frames, and adds the people named by text to its argument.
         side_file: Where its labels are, if they are not in it.
         person_names: The text behind each id that is a hash, as far as the frames were read.
+        parts: A bag's files.
     """
 
     name: str
@@ -29,6 +31,14 @@ class Recording:
     options: ReadOptions = field(default_factory=ReadOptions)
     side_file: File | None = None
     person_names: dict[int, str] = field(default_factory=dict)
+    parts: Sequence[File] = ()
+
+    def source_files(self) -> list[Path]:
+        """The files on disk that it is read from, its labels included."""
+        files = [*(self.parts or [Path(self.name)]), *filter(None, [self.side_file])]
+        # For a file in a zip, that is the zip.
+        places = ((path := Path(str(file)), *path.parents) for file in files)
+        return [place for chain in places for place in chain if place.is_file()]
 
     def person_name(self, person: int) -> str:
         """What the file calls the person with this id."""
@@ -48,7 +58,7 @@ class Recording:
         for stretch in self._stretches(self._labelled_frames()):
             leveller = Leveller(self.options.levelling)
             motions += split_by_person(map(leveller.level, stretch), self.name)
-        return motions
+        return _with_subjects(motions) if self.side_file else motions
 
     def _labelled_frames(self) -> Iterator[Frame]:
         frames = self.read(self.person_names)
@@ -56,7 +66,9 @@ class Recording:
             return frames
         # --time-units describes CSV files, and may be meant for another of the same command.
         unit_ns = self.options.time_unit_ns if self.kind == "CSV" else NS_PER_TIME_UNIT["s"]
-        return with_side_labels(frames, self.side_file, unit_ns, self.person_names)
+        return with_side_labels(
+            frames, self.side_file, unit_ns, self.person_names, check=self.options.check
+        )
 
     def _stretches(self, frames: Iterable[Frame]) -> Iterator[list[Frame]]:
         stretch: list[Frame] = []
@@ -81,6 +93,30 @@ class Recording:
                 f"{self.name}: {late} frames repeat a time or step back by under a second, "
                 "and are not used for recognition"
             )
+
+
+def _with_subjects(motions: list[Motion]) -> list[Motion]:
+    """A side file names people only while they do something, and trackers change their ids.
+
+    So an unlabelled track goes with the subject of the same id, or else with the nearest in time.
+    """
+    named = [motion for motion in motions if motion.subject]
+
+    def subject_for(motion: Motion) -> str:
+        def distance(other: Motion) -> tuple[bool, int]:
+            apart_ns = max(
+                other.stamps_ns[0] - motion.stamps_ns[-1], motion.stamps_ns[0] - other.stamps_ns[-1]
+            )
+            return other.person != motion.person, int(apart_ns)
+
+        return min(named, key=distance).subject
+
+    return [
+        replace(motion, subject=subject_for(motion))
+        if named and not (motion.subject or motion.spans)
+        else motion
+        for motion in motions
+    ]
 
 
 def _starts_another_clip(frame: Frame, stretch: list[Frame]) -> bool:

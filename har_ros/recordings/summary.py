@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from har_ros.recordings.datasets import DATASETS
+from har_ros.recordings.labels import one_spelling
 from har_ros.recordings.recording import Recording
 from har_ros.skeleton import JOINT_COUNT, JOINT_NAMES, MAX_STEP_NS, NS_PER_S, Booleans, Frame
 
@@ -24,6 +25,9 @@ def summarise(recordings: Iterable[Recording]) -> dict[str, Any]:
         kinds[recording.kind] += 1
         people |= dict.fromkeys(map(recording.person_name, totals.add(recording.frames())))
         side_files += [str(recording.side_file)] if recording.side_file else []
+    for typed, label in one_spelling(totals.label_counts).items():
+        for counter in totals.label_counts, totals.label_ns:
+            counter.update({label: counter.pop(typed, 0)})
     is_one = kinds.total() == 1 and totals.frames > 0
     summary = {
         "kind": ", ".join(kinds),

@@ -5,8 +5,9 @@ from os import PathLike
 from pathlib import Path
 
 from har_ros.errors import RecordingError
-from har_ros.recordings.rosbag import write_rosbag
-from har_ros.recordings.rosbag.reader import ROSBAG_SUFFIXES
+from har_ros.files import check_not_input, check_writable
+from har_ros.recordings.labels import holds_labels
+from har_ros.recordings.rosbag import ROSBAG_SUFFIXES, check_rosbag_output, write_rosbag
 from har_ros.recordings.tables import write_csv
 from har_ros.skeleton import Frame
 
@@ -32,11 +33,26 @@ def write_recording(
     path = Path(path)
     suffix = path.suffix.lower()
     names = {} if person_names is None else person_names
+    check_recording_output(path, overwrite=overwrite)
     if suffix == ".csv":
         write_csv(frames, path, names, overwrite=overwrite)
-    elif suffix in (*ROSBAG_SUFFIXES, ".bag") or not suffix[1:].isalpha():
+    else:
         sqlite = suffix == ".db3" or (sqlite and suffix != ".mcap")
         write_rosbag(frames, path, names, sqlite=sqlite, overwrite=overwrite)
+
+
+def check_recording_output(path: Path, *, overwrite: bool, inputs: Iterable[Path] = ()) -> None:
+    """Refuse a name that `write_recording` cannot write, or under which it would destroy data."""
+    suffix = path.suffix.lower()
+    if suffix == ".csv":
+        check_not_input([path], inputs)
+        if path.is_file() and holds_labels(path):
+            raise RecordingError(
+                f"{path} holds labels, and is not replaced even with --force; choose another name"
+            )
+        check_writable(path, overwrite=overwrite)
+    elif suffix in (*ROSBAG_SUFFIXES, ".bag") or not suffix[1:].isalpha():
+        check_rosbag_output(path, overwrite=overwrite, inputs=inputs)
     else:
         raise RecordingError(
             f"cannot write {suffix} files; end the name in .csv, .mcap or .db3, "

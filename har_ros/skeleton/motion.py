@@ -120,6 +120,8 @@ def label_spans(stamps_ns: Integers, labels: Sequence[str]) -> tuple[Span, ...]:
 def split_by_person(frames: Iterable[Frame], name: str = "") -> list[Motion]:
     """Gather frames with rising stamps into one motion for each person.
 
+    A track is split only where it changes from one named subject to another.
+
     >>> from har_ros.sensors.simulated import Person, simulate
     >>> frames = simulate([Person(["wave"], id=1), Person(["drink"], (3, 1), id=2)], rate_hz=10)
     >>> [(motion.person, motion.spans[0].label) for motion in split_by_person(frames)]
@@ -133,8 +135,11 @@ def split_by_person(frames: Iterable[Frame], name: str = "") -> list[Motion]:
     ids = [person for frame in kept for person in frame.ids]
 
     rows_of: dict[tuple[int, str], list[int]] = {}
-    for row, key in enumerate(zip(ids, subjects, strict=True)):
-        rows_of.setdefault(key, []).append(row)
+    named = [(person, who) for person, who in zip(ids, subjects, strict=True) if who]
+    subject_of = dict(reversed(named))
+    for row, (person, who) in enumerate(zip(ids, subjects, strict=True)):
+        subject_of[person] = who or subject_of.get(person, "")
+        rows_of.setdefault((person, subject_of[person]), []).append(row)
     motions = []
     for (person, subject), rows in rows_of.items():
         spans = label_spans(stamps_ns[rows], [labels[row] for row in rows])

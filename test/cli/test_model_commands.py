@@ -83,7 +83,7 @@ def test_recognize_reports_only_what_is_asked_for(har):
         ("classify --model model.npz empty.csv", "nobody is in view"),
         ("recognize --model day.csv day.csv", "day.csv is not a har model file"),
         ("recognize --model model.npz model.npz", "model.npz"),
-        ("recognize day.csv --report day.csv", "already exists"),
+        ("recognize day.csv --report day.csv", "is an input"),
         ("train day.csv --output model.npz", "already exists"),
         ("train day.csv --output nowhere/new.npz", "no folder nowhere"),
         ("train empty.csv --output new.npz", "no labels"),

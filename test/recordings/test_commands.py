@@ -1,11 +1,15 @@
 import json
 import shutil
+from dataclasses import replace
 
 import pytest
 from PIL import Image
 from recorded import assert_same_frames, busy_frames, read, save, table, waving
 
 from har_ros.cli.main import main
+from har_ros.evaluation.findings import FoldScores
+from har_ros.evaluation.metrics import ClipScores
+from har_ros.evaluation.streams import Played, StreamScores
 from har_ros.models import load_model, save_model
 from har_ros.recordings import write_recording
 
@@ -80,3 +84,37 @@ def test_info_shows_a_shipped_models_card(har, name):
     assert facts["method"] == name
     output = har(f"info {name}")[1]
     assert all(text in output for text in (*facts["labels"], *facts["card"]))
+
+
+def test_side_files_with_subjects_evaluate_and_score_as_those_without(har, tmp_path, streams):
+    summaries = []
+    for columns in (4, 3):
+        for stream in streams[:2]:
+            path = tmp_path / str(columns) / stream.subject / "day.csv"
+            path.parent.mkdir(parents=True)
+            write_recording(replace(stream, spans=(), subject="").frames(), path)
+            rows = [["start", "end", "label", "subject"]]
+            rows += [
+                [s.start_ns / 1e9, s.end_ns / 1e9, s.label, stream.subject] for s in stream.spans
+            ]
+            save(path.with_suffix(".labels.csv"), [row[:columns] for row in rows])
+        by_folder = " --subject-from folder" * (columns == 3)
+        summaries.append(har(f"evaluate {columns} --method joints --json{by_folder}")[1])
+    assert json.loads(summaries[0].splitlines()[0])["new_people"]
+    assert summaries[0] == summaries[1]
+
+
+def test_a_models_own_spelling_of_a_label_is_taken(har, tmp_path, streams):
+    clips = [clip.labelled("Wave") for clip in streams[0].clips() if clip.label == "wave"]
+    for number, clip in enumerate(clips):
+        write_recording(clip.frames(), tmp_path / f"{number}.csv")
+    assert '"label": "wave", "true": 2' in har("evaluate . --model fusion --json")[1]
+    assert har("teach WAVE 0.csv 1.csv")[0] == 0
+    assert load_model("taught.npz").labels == load_model().labels
+
+
+def test_event_f1_is_left_out_where_nothing_happens(streams):
+    quiet = StreamScores([Played(replace(streams[0], spans=()), [], [])])
+    figures = FoldScores("all", ClipScores.pooled([]), quiet).figures()
+    assert "false_events_per_hour" in figures
+    assert "event_f1" not in figures

@@ -102,8 +102,8 @@ def test_a_late_or_repeated_row_is_left_out_with_a_warning(path, caplog):
 @pytest.mark.parametrize(
     ("spoil", "message"),
     [
-        (lambda text: "", "not a recording"),
-        (lambda text: "a,b\n1,2\n", "not a recording"),
+        (lambda text: "", "looks like"),
+        (lambda text: "a,b\n1,2\n", "looks like"),
         (lambda text: text.splitlines()[0], "no rows"),
         (lambda text: text[:-100], "line 13: .* cut short"),
         (lambda text: text.replace("0.08,3,", "0.08,"), "line 4: 45 cells"),

@@ -74,7 +74,7 @@ def test_a_bag_opens_from_inside_its_folder_and_by_its_file(tmp_path, monkeypatc
 
 def test_a_damaged_file_in_a_folder_is_not_passed_over(clips):
     (clips / "wave" / "3.csv").write_text("")
-    with pytest.raises(RecordingError, match=r"3\.csv is not a recording"):
+    with pytest.raises(RecordingError, match=r"3\.csv looks like an empty file"):
         load_motions(clips)
 
 

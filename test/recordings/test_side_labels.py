@@ -4,10 +4,12 @@ import pytest
 from recorded import BIG_ID, assert_same_frames, busy_frames, read, save, table
 
 from har_ros.errors import RecordingError
-from har_ros.recordings import ReadOptions, open_recordings, write_recording
+from har_ros.recordings import ReadOptions, load_motions, open_recordings, write_recording
 
 HEADER = ["start", "end", "label"]
 WAVE = ["", "wave", "wave", "wave", *[""] * 8]
+NAMES = ["clip.labels.csv", "clip.csv.labels.csv", "clip_labels.csv", "clip.Labels.CSV"]
+NAMES += ["Clip_labels.csv", "clip - labels.txt", "clip-label.tsv", "clip.labels.csv.txt"]
 
 
 @pytest.fixture
@@ -19,7 +21,7 @@ def labels(path, **options):
     return [frame.labels[0] for frame in read(path, **options) if frame.ids]
 
 
-@pytest.mark.parametrize("name", ["clip.labels.csv", "clip.csv.labels.csv", "clip_labels.csv"])
+@pytest.mark.parametrize("name", NAMES)
 def test_a_side_file_is_found_beside_its_recording_and_is_no_recording_itself(clip, name):
     side = save(clip.with_name(name), [HEADER, [0.04, 0.12, "wave"]])
     assert labels(clip) == labels(clip.parent) == WAVE
@@ -69,9 +71,9 @@ def test_a_replaced_bag_does_not_inherit_the_old_labels(tmp_path):
     ("rows", "message"),
     [
         ([[0, 1, "wave"]], "needs the header start,end,label"),
-        ([HEADER, [1, 0, "wave"]], "line 2: the end, 0, comes before"),
+        ([HEADER, [1, 0, "wave"]], "line 2: the end comes before"),
         ([HEADER, ["soon", 1, "wave"]], "line 2: the time 'soon'"),
-        ([HEADER, [40, 120, "wave"]], "no row of .* meets anyone"),
+        ([HEADER, [40, 120, "wave"]], "line 2: the row ends at 120 s, after the recording"),
         ([[*HEADER, "person"], [0, 1, "wave", "nobody"]], "no row of .* meets anyone"),
     ],
 )
@@ -79,3 +81,80 @@ def test_a_side_file_that_cannot_be_meant_is_refused(clip, rows, message):
     save(clip.with_name("clip.labels.csv"), rows)
     with pytest.raises(RecordingError, match=message):
         read(clip)
+
+
+def test_labels_that_reach_no_recording_are_named_and_the_advice_works(clip, caplog):
+    stray = save(clip.with_name("notes.csv"), [HEADER, [0.04, 0.12, "wave"]])
+    assert labels(clip.parent) == ["old"] * 12
+    assert f"{stray} is not read" in caplog.text
+    with pytest.raises(RecordingError, match=r"looks like labels, which go with .* --labels"):
+        read(stray)
+    stray.rename(clip.with_name("clip.labels.csv"))
+    assert labels(clip.parent) == WAVE
+
+
+def test_a_recording_is_never_taken_for_labels_by_its_name(tmp_path):
+    save(tmp_path / "with_labels.csv", table(label="wave"))
+    assert labels(tmp_path) == ["wave"] * 12
+
+
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        (["start (ms)", "end (ms)"], [40, 120]),
+        (["start_ms", "end"], [40, 120]),
+        (["Start [µs]", "Stop [µs]"], [40_000, 120_000]),
+        (["start (frames)", "end (frames)"], [1, 3]),
+        (["frame_start", "EndFrame"], [1, 3]),
+        (["start_frame", "end_frame", "start_time", "end_time"], [7, 9, 0.04, 0.12]),
+        (["onset (min)", "offset (min)"], [0.0006, 0.002]),
+    ],
+)
+def test_a_unit_in_the_header_counts(clip, header, row):
+    save(clip.with_name("clip.labels.csv"), [[*header, "label"], [*row, "wave"]])
+    assert labels(clip) == WAVE
+
+
+def test_seconds_in_the_header_count_for_a_recording_in_milliseconds(tmp_path):
+    clip = save(tmp_path / "clip.csv", table(time=range(1700000000000, 1700000000480, 40)))
+    save(tmp_path / "clip.labels.csv", [["start (s)", "end (s)", "label"], [0.04, 0.12, "wave"]])
+    assert labels(clip, time_units="ms") == WAVE
+
+
+def test_one_row_that_fits_does_not_hide_the_wrong_unit_and_the_advice_works(clip):
+    rows = [[0, 0, ""], [1, 3, "wave"]]
+    save(clip.with_name("clip.labels.csv"), [HEADER, *rows])
+    with pytest.raises(RecordingError, match=r"line 3: .* `start \(frames\)`"):
+        read(clip)
+    assert labels(clip, check=False) == [""] * 12
+    save(clip.with_name("clip.labels.csv"), [["start (frames)", "end", "label"], *rows])
+    assert labels(clip) == WAVE
+
+
+def test_a_row_before_the_recording_is_refused_and_the_advice_works(tmp_path):
+    clip = save(tmp_path / "clip.csv", table(time=[f"{3 + n * 0.04:.2f}" for n in range(12)]))
+    save(tmp_path / "clip.labels.csv", [HEADER, [0.04, 3.12, "wave"]])
+    with pytest.raises(RecordingError, match=r"starts at 0\.04 s, before .* add 3 s to them"):
+        read(clip)
+    save(tmp_path / "clip.labels.csv", [HEADER, [3.04, 3.12, "wave"]])
+    assert labels(clip) == WAVE
+
+
+def test_a_track_is_one_motion_whether_or_not_its_subject_is_named(tmp_path):
+    clip = save(tmp_path / "clip.csv", table(person=[1] * 9 + [2] * 3))
+    rows = [[0.04, 0.12, "wave", "ann"], [0.2, 0.24, "drink", "ann"]]
+    found = []
+    for header in (HEADER, [*HEADER, "subject"]):
+        save(tmp_path / "clip.labels.csv", [header, *(row[: len(header)] for row in rows)])
+        found.append(load_motions(clip))
+    without, named = ([(m.stamps_ns.tolist(), m.spans) for m in motions] for motions in found)
+    assert named == without
+    assert [motion.subject for motion in found[1]] == ["ann", "ann"]
+
+
+def test_labels_typed_in_other_ways_are_one_label(tmp_path, caplog):
+    for number, label in enumerate(["Hop On", "hop_on", "hop-on ", "IDLE", "Clap"]):
+        save(tmp_path / f"{number}.csv", table(label=label))
+    found = [motion.label for motion in load_motions(tmp_path)]
+    assert found == ["hop-on"] * 3 + ["idle", "Clap"]
+    assert "'Hop On' is read as 'hop-on'" in caplog.text

@@ -20,7 +20,7 @@ _USED = [0, 1, 2, 8, 9, 10, 7, 11]
 
 def read_ntu(text: TextIO, options: ReadOptions) -> Iterator[Frame]:
     """The frames of one file."""
-    return to_frames(KINECT_V2, _reported(filter(str.strip, text), _RATE_HZ))
+    return to_frames(KINECT_V2, _reported(filter(str.strip, text), options.fps or _RATE_HZ))
 
 
 def _reported(lines: Iterator[str], rate_hz: float) -> Iterator[TrackerFrame]:

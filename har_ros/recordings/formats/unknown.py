@@ -1,10 +1,13 @@
 """Saying what a file is that holds no recording which we can read."""
 
 import mimetypes
+from itertools import islice
 
 from har_ros.errors import RecordingError
-from har_ros.recordings.folders import File, size_of, suffix
+from har_ros.recordings.folders import File, read_lines, size_of, suffix
 from har_ros.recordings.formats.catalogue import WHAT_WE_READ, start_of
+from har_ros.recordings.labels import holds_labels
+from har_ros.recordings.tables.cells import TITLE_LINES
 
 _SAVE_AS_CSV = "(save its joints as a CSV table)"
 #: What people who work with skeletons have, by extension.
@@ -30,8 +33,13 @@ def _description(file: File) -> str:
     for suffixes, kind in _KINDS.items():
         if suffix(file) in suffixes.split():
             return kind
+    if holds_labels(file):
+        return "labels, which go with a recording as --labels FILE"
     start = " ".join(start_of(file).split())[:60]
     if start and start.isprintable():
+        if start[0] not in "{[<":
+            # A table whose first lines cannot be read raises its own cause here.
+            list(islice(read_lines(file), TITLE_LINES))
         kind = {"{": "JSON", "[": "JSON", "<": "XML or HTML"}.get(start[0], "text")
         return f"{kind} that starts with {start!r}"
     media_type, packing = mimetypes.guess_type(file.name)

@@ -1,39 +1,28 @@
 """Frames from a rosbag: only its skeletons, never the labels or alerts of an earlier run."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from itertools import chain, islice
-from pathlib import Path
-from typing import Any
+from itertools import islice
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from har_ros.errors import RecordingError
-from har_ros.recordings.folders import File, parent, suffix
+from har_ros.recordings.folders import File
 from har_ros.recordings.notices import warn_once
-from har_ros.recordings.rosbag.serialising import typestore
+from har_ros.recordings.rosbag.tf import TF_TYPES, tf_frames, transforms_of
 from har_ros.skeleton import Frame
 from har_ros.skeleton.azure_markers import MARKER_ARRAY_TYPE, AzureMarkers
 from har_ros.skeleton.messages import SKELETON_TYPE, SkeletonMessages
 
-#: For one file of a bag.
-MAX_ROSBAG_BYTES = 256 * 2**30
-#: For a message of the topic that is read. A hundred bodies take a fifteenth of it.
-MAX_MESSAGE_BYTES = 2**20
-ROSBAG_SUFFIXES = (".mcap", ".db3")
-METADATA_NAME = "metadata.yaml"
+if TYPE_CHECKING:
+    from har_ros.recordings.rosbag.bag import Bag
 
-#: By its extension, why a file that opens as neither MCAP nor SQLite cannot be read.
-_REFUSALS = {
-    ".zstd": "is compressed; unpack it with `zstd -d --rm`",
-    ".bag": "is a ROS 1 bag, or none at all; convert it with `rosbags-convert`",
-}
+T = TypeVar("T")
+
 _AZURE_TOPIC = "body_tracking_data"
+_STATIC_TOPIC = "tf_static"
 _MOST_TRIES = 1000
-
-
-def is_rosbag_file(file: File) -> bool:
-    """Whether a file is named as one of a bag's is."""
-    is_ros1 = suffix(file) == ".bag" and file.is_file()
-    return is_ros1 or file.name.lower().removesuffix(".zstd").endswith(ROSBAG_SUFFIXES)
 
 
 def opens_as_rosbag(file: File) -> bool:
@@ -43,115 +32,108 @@ def opens_as_rosbag(file: File) -> bool:
     return open_storage(file) is not None
 
 
-def read_rosbag(name: str, files: Sequence[File], topic: str | None) -> Iterator[Frame]:
+def read_rosbag(
+    name: str, files: Sequence[File], topic: str | None, person_names: dict[int, str]
+) -> Iterator[Frame]:
     """The frames of a rosbag's files. Like the nodes, this skips a message that makes no frame."""
-    from har_ros.recordings.rosbag.storage import FAULTS
+    from har_ros.recordings.rosbag.bag import open_bag
 
-    try:
-        rosbag = _Rosbag(name, files)
-        yield from _frames(rosbag, _choose_topic(rosbag, topic))
-    except FAULTS as error:
-        raise RecordingError(f"{name} is damaged and cannot be read as a bag: {error}") from error
-    if not rosbag.is_whole:
+    with open_bag(name, files) as bag:
+        yield from _frames(bag, _choose_topic(bag, topic), person_names)
+    if not bag.is_whole:
         warn_once(f"{name} was not closed, or is cut short; it was read as far as it goes")
 
 
-class _Rosbag:
-    """Several files read as one. `types` holds the type of each topic that has messages."""
-
-    def __init__(self, name: str, files: Sequence[File]) -> None:
-        from har_ros.recordings.rosbag.storage import open_storage
-
-        self.name, self._storages = name, []
-        for file in files:
-            if isinstance(file, Path) and file.stat().st_size > MAX_ROSBAG_BYTES:
-                raise RecordingError(
-                    f"{file} is over the limit of {MAX_ROSBAG_BYTES >> 30} GiB; cut out the "
-                    "skeleton topic with `ros2 bag convert`"
-                )
-            if not (storage := open_storage(file)):
-                if suffix(file) == ".db3" and not isinstance(file, Path):
-                    raise RecordingError(f"{file} is an SQLite bag inside a zip; unpack it first")
-                reason = "is empty, damaged or not a bag: it opens as neither MCAP nor SQLite"
-                raise RecordingError(f"{file} {_REFUSALS.get(suffix(file), reason)}")
-            # Metadata is written last, so this file was whole once.
-            if not storage.is_whole and (parent(file) / METADATA_NAME).exists():
-                advice = "copy it again, or remove metadata.yaml to read what is left"
-                raise RecordingError(f"{file} is cut short; {advice}")
-            self._storages.append(storage)
-        self.is_whole = all(storage.is_whole for storage in self._storages)
-        self.types = dict(item for storage in self._storages for item in storage.topics().items())
-
-    def messages(self, topic: str) -> Iterator[tuple[int, bytes]]:
-        return chain.from_iterable(storage.messages(topic) for storage in self._storages)
-
-
-def _choose_topic(rosbag: _Rosbag, asked: str | None) -> str:
-    name, types = rosbag.name, rosbag.types
-    skeletons = [topic for topic, kind in types.items() if kind == SKELETON_TYPE]
-    markers = [topic for topic, kind in types.items() if kind == MARKER_ARRAY_TYPE]
+def _choose_topic(bag: Bag, asked: str | None) -> str:
+    skeletons, markers = _topics(bag, SKELETON_TYPE), _topics(bag, MARKER_ARRAY_TYPE)
+    trees = [topic for topic in _topics(bag, *TF_TYPES) if not topic.endswith(_STATIC_TOPIC)]
     if asked is not None:
-        found = [topic for topic in skeletons + markers if topic.lstrip("/") == asked.lstrip("/")]
+        usable = skeletons + markers + trees
+        found = [topic for topic in usable if topic.lstrip("/") == asked.lstrip("/")]
     else:
         found = (
             skeletons
             or [topic for topic in markers if topic.endswith(_AZURE_TOPIC)]
-            or [topic for topic in markers if _has_azure_bodies(rosbag, topic)]
+            or [topic for topic in markers if _has_azure_bodies(bag, topic)]
+            or [topic for topic in trees if any(_tf_frames(bag, topic, {}))]
             # Reading it gives the reason why it holds no bodies.
             or markers[: len(markers) == 1]
         )
     if len(found) == 1:
         return found[0]
     if found:
-        raise RecordingError(f"{name} has skeletons on the topics {found}; choose one with --topic")
-    if not types:
-        raise RecordingError(f"{name} holds no messages: it is cut short, or nothing was recorded")
-    raise RecordingError(
-        f"{name} has no SkeletonFrame messages or Azure Kinect markers"
-        f"{f' on {asked}' if asked else ''}; its topics are {list(types)[:20]}"
+        raise RecordingError(
+            f"{bag.name} has skeletons on the topics {found}; choose one with --topic"
+        )
+    if not bag.types:
+        raise RecordingError(
+            f"{bag.name} holds no messages: it is cut short, or nothing was recorded"
+        )
+    raise _no_skeletons(bag, asked)
+
+
+def _no_skeletons(bag: Bag, topic: str | None) -> RecordingError:
+    return RecordingError(
+        f"{bag.name} has no SkeletonFrame messages, Azure Kinect markers or TF frames of a body "
+        f"(named as by openni_tracker or REP-155){f' on {topic}' if topic else ''}; "
+        f"its topics are {list(bag.types)[:20]}"
     )
 
 
-def _has_azure_bodies(rosbag: _Rosbag, topic: str) -> bool:
-    convert = _converter(MARKER_ARRAY_TYPE)
-    with suppress(RecordingError):
-        return any(convert(*message).ids for message in islice(rosbag.messages(topic), _MOST_TRIES))
+def _topics(bag: Bag, *kinds: str) -> list[str]:
+    return [topic for topic, kind in bag.types.items() if kind in kinds]
+
+
+def _has_azure_bodies(bag: Bag, topic: str) -> bool:
+    markers, first = AzureMarkers(), islice(bag.messages(topic), _MOST_TRIES)
+    with suppress(RecordingError, AttributeError, TypeError):
+        return any(markers.frame(decode(data), time).ids for time, data, decode in first)
     return False
 
 
-def _frames(rosbag: _Rosbag, topic: str) -> Iterator[Frame]:
-    name, convert = rosbag.name, _converter(rosbag.types[topic])
-    refused, reason, has_people = 0, "", False
-    for arrival_ns, data in rosbag.messages(topic):
+def _frames(bag: Bag, topic: str, person_names: dict[int, str]) -> Iterator[Frame]:
+    if bag.types[topic] == SKELETON_TYPE:
+        skeletons = SkeletonMessages()
+        yield from _converted(bag, topic, lambda message, _: skeletons.frame(message), _has_people)
+    elif bag.types[topic] == MARKER_ARRAY_TYPE:
+        yield from _converted(bag, topic, AzureMarkers().frame, _has_people)
+    else:
+        frames = _tf_frames(bag, topic, person_names)
+        if (first := next(frames, None)) is None:
+            raise _no_skeletons(bag, topic)
+        yield first
+        yield from frames
+
+
+def _has_people(frame: Frame) -> bool:
+    return bool(frame.ids)
+
+
+def _tf_frames(bag: Bag, topic: str, person_names: dict[int, str]) -> Iterator[Frame]:
+    def transforms(name: str) -> Iterator[Any]:
+        for listed in _converted(bag, name, lambda message, _: transforms_of(message), bool):
+            yield from listed
+
+    static = (name for name in _topics(bag, *TF_TYPES) if name.endswith(_STATIC_TOPIC))
+    fixed = (transform for name in static for transform in transforms(name))
+    return tf_frames(bag.name, fixed, transforms(topic), person_names)
+
+
+def _converted(
+    bag: Bag, topic: str, convert: Callable[[Any, int], T], is_useful: Callable[[T], bool]
+) -> Iterator[T]:
+    """Each message that converts. A topic with faults and nothing useful is refused."""
+    refused, reason, has_any = 0, "", False
+    for arrival_ns, data, decode in bag.messages(topic):
         try:
-            frame = convert(arrival_ns, data)
-        except RecordingError as error:
+            value = convert(decode(data), arrival_ns)
+        # The bag's own definition of a type may lack any field.
+        except (RecordingError, AttributeError, TypeError) as error:
             refused, reason = refused + 1, reason or str(error)
             continue
-        has_people = has_people or bool(frame.ids)
-        yield frame
-    if refused and not has_people:
-        raise RecordingError(f"{name}, topic {topic!r}: {reason}")
+        has_any = has_any or is_useful(value)
+        yield value
+    if refused and not has_any:
+        raise RecordingError(f"{bag.name}, topic {topic!r}: {reason}")
     if refused:
-        warn_once(f"{name}: skipped {refused} messages, the first because {reason}")
-
-
-def _converter(kind: str) -> Callable[[int, bytes], Frame]:
-    from rosbags.serde import SerdeError
-    from zstandard import FRAME_HEADER
-
-    store, skeletons, markers = typestore(), SkeletonMessages(), AzureMarkers()
-
-    def convert(arrival_ns: int, data: bytes) -> Frame:
-        if len(data) > MAX_MESSAGE_BYTES:
-            raise RecordingError(f"a message is over the limit of {MAX_MESSAGE_BYTES >> 20} MiB")
-        if data.startswith(FRAME_HEADER):
-            raise RecordingError("each message is compressed; unpack with `ros2 bag convert`")
-        try:
-            message: Any = store.deserialize_cdr(data, kind)
-        except (SerdeError, AssertionError) as error:
-            raise RecordingError(f"a message is not a {kind} as this version knows it") from error
-        is_ours = kind == SKELETON_TYPE
-        return skeletons.frame(message) if is_ours else markers.frame(message, arrival_ns)
-
-    return convert
+        warn_once(f"{bag.name}: skipped {refused} messages, the first because {reason}")

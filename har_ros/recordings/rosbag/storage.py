@@ -1,4 +1,4 @@
-"""Topics and raw messages of rosbag2's two kinds of file, in bounded memory.
+"""Topics and raw messages of a bag's file, in bounded memory.
 
 rosbags' readers lose what a killed recorder leaves: they need an MCAP file's footer, and ignore
 SQLite's write-ahead log. They also unpack a chunk of any size. So mcap and sqlite3 read here.
@@ -23,6 +23,7 @@ from mcap.summary import Summary
 from mcap.writer import MCAP0_MAGIC
 
 from har_ros.recordings.folders import ZIP_FAULTS, File, open_bytes
+from har_ros.recordings.rosbag.ros1 import ROS1_MAGIC, Ros1File
 
 #: A chunk, or one message of any topic: a 4K camera image fits.
 MAX_RECORD_BYTES = 64 * 2**20
@@ -32,8 +33,11 @@ _DECODING_FAULTS = (struct.error, zstandard.ZstdError, LookupError, OverflowErro
 FAULTS = (McapError, sqlite3.Error, *_DECODING_FAULTS, *ZIP_FAULTS)
 
 
-def open_storage(file: File) -> "McapFile | SqliteFile | None":
-    """The file as MCAP or SQLite, whatever its name; None if it is neither."""
+def open_storage(file: File) -> "Storage | None":
+    """The file as MCAP, SQLite or a ROS 1 bag, whatever its name; None if it is none of them."""
+    with open_bytes(file) as raw:
+        if raw.read(len(ROS1_MAGIC)) == ROS1_MAGIC:
+            return Ros1File(file, MAX_RECORD_BYTES)
     with suppress(InvalidMagic, EndOfFile):
         return McapFile(file)
     if not isinstance(file, Path) or not file.stat().st_size:
@@ -49,6 +53,8 @@ def open_storage(file: File) -> "McapFile | SqliteFile | None":
 
 class McapFile:
     """An MCAP file, which may end anywhere."""
+
+    encoding = "cdr"
 
     def __init__(self, file: File) -> None:
         self._file, self._summary = file, Summary()
@@ -70,6 +76,13 @@ class McapFile:
         types = {schema.id: schema.name for schema in summary.schemas.values()}
         channels = (summary.channels[channel] for channel in sorted(used))
         return {channel.topic: types.get(channel.schema_id, "") for channel in channels}
+
+    def definition(self, kind: str) -> str:
+        """A type's `.msg` text, or nothing. It is known once `topics` has been asked for."""
+        for schema in self._summary.schemas.values():
+            if (schema.name, schema.encoding) == (kind, "ros2msg"):
+                return schema.data.decode()
+        return ""
 
     def messages(self, topic: str) -> Iterator[tuple[int, bytes]]:
         """The time of arrival and the bytes of each message, in the order of writing."""
@@ -137,6 +150,7 @@ class SqliteFile:
     """A `.db3` file, opened read-only and read as an `McapFile` is."""
 
     is_whole = True
+    encoding = "cdr"
 
     def __init__(self, path: Path) -> None:
         self._uri = f"{path.absolute().as_uri()}?mode=ro"
@@ -149,6 +163,15 @@ class SqliteFile:
             raise ValueError("it has views, which rosbag2 never writes")
         query = "SELECT name, type FROM topics WHERE id IN (SELECT topic_id FROM messages)"
         return {str(name): str(kind) for name, kind in self._rows(query)}
+
+    def definition(self, kind: str) -> str:
+        if not list(self._rows("SELECT 1 FROM sqlite_master WHERE name = 'message_definitions'")):
+            return ""
+        query = (
+            "SELECT encoded_message_definition FROM message_definitions "
+            "WHERE topic_type = ? AND encoding = 'ros2msg' LIMIT 1"
+        )
+        return "".join(str(text) for (text,) in self._rows(query, kind))
 
     def messages(self, topic: str) -> Iterator[tuple[int, bytes]]:
         query = (
@@ -164,3 +187,6 @@ class SqliteFile:
         # A replay may be opened in one thread and read in another, though never in both at once.
         with closing(sqlite3.connect(self._uri, uri=True, check_same_thread=False)) as database:
             yield from database.execute(query, values)
+
+
+Storage = McapFile | SqliteFile | Ros1File

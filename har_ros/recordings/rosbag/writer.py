@@ -1,7 +1,6 @@
 """Writing standard rosbag2: whole recordings, and live streams that must survive a crash."""
 
 import os
-import shutil
 import sqlite3
 import tempfile
 from collections.abc import Iterable, Mapping
@@ -10,14 +9,15 @@ from pathlib import Path
 from typing import Any, Final
 
 from har_ros.errors import RecordingError
-from har_ros.files import atomic_path, check_writable
-from har_ros.recordings.labels.side_file import SIDE_FILE_NAME, LabelCollector
-from har_ros.recordings.rosbag.reader import (
+from har_ros.files import atomic_path
+from har_ros.recordings.labels import SIDE_FILE_NAME, LabelCollector
+from har_ros.recordings.rosbag.names import (
     MAX_ROSBAG_BYTES,
     METADATA_NAME,
     ROSBAG_SUFFIXES,
     is_rosbag_file,
 )
+from har_ros.recordings.rosbag.replacing import check_rosbag_output, remove_rosbag, side_file_of
 from har_ros.recordings.rosbag.serialising import DEFAULT_TOPIC, serialise, typestore
 from har_ros.skeleton import NS_PER_S, Frame
 from har_ros.skeleton.messages import SKELETON_TYPE
@@ -39,7 +39,7 @@ def write_rosbag(
     from rosbags.rosbag2 import StoragePlugin, Writer
 
     is_file = path.suffix.lower() in ROSBAG_SUFFIXES
-    _check_replaceable(path, overwrite=overwrite)
+    check_rosbag_output(path, overwrite=overwrite)
     plugin = StoragePlugin.SQLITE3 if sqlite else StoragePlugin.MCAP
     labels = LabelCollector()
     arrivals = _arrivals(labels.passing(frames))
@@ -53,13 +53,13 @@ def write_rosbag(
         except sqlite3.Error as error:
             raise RecordingError(f"cannot write {path}: {error}") from error
         labels.write(folder / SIDE_FILE_NAME, person_names)
-        _check_replaceable(path, overwrite=overwrite)
-        _remove(path)
+        check_rosbag_output(path, overwrite=overwrite)
+        remove_rosbag(path)
         if not is_file:
             folder.rename(path)
             return
         if (folder / SIDE_FILE_NAME).exists():
-            (folder / SIDE_FILE_NAME).rename(_side_file(path))
+            (folder / SIDE_FILE_NAME).rename(side_file_of(path))
         next(filter(is_rosbag_file, folder.iterdir())).rename(path)
 
 
@@ -84,11 +84,9 @@ class RosbagRecorder(AbstractContextManager["RosbagRecorder"]):
     def __init__(self, path: Path, topic: str = DEFAULT_TOPIC, *, overwrite: bool = False) -> None:
         from mcap.writer import Writer
 
-        if path.suffix.lower() in (".db3", ".csv"):
-            raise RecordingError(f"cannot record to {path}: give a folder's name, or end in .mcap")
+        self.check_output(path, overwrite=overwrite)
         definition, _ = typestore().generate_msgdef(SKELETON_TYPE, ros_version=2)
-        _check_replaceable(path, overwrite=overwrite)
-        _remove(path)
+        remove_rosbag(path)
         self.path = path
         self.count = 0
         self._topic = topic
@@ -103,6 +101,13 @@ class RosbagRecorder(AbstractContextManager["RosbagRecorder"]):
         schema = self._writer.register_schema(SKELETON_TYPE, "ros2msg", definition.encode())
         metadata = {"offered_qos_profiles": ""}
         self._channel = self._writer.register_channel(topic, "cdr", schema, metadata)
+
+    @staticmethod
+    def check_output(path: Path, *, overwrite: bool) -> None:
+        """Refuse a path that cannot be recorded to, without touching it."""
+        if path.suffix.lower() in (".db3", ".csv"):
+            raise RecordingError(f"cannot record to {path}: give a folder's name, or end in .mcap")
+        check_rosbag_output(path, overwrite=overwrite)
 
     def __exit__(self, *_: object) -> None:
         self.close()
@@ -176,28 +181,3 @@ class RosbagRecorder(AbstractContextManager["RosbagRecorder"]):
             "ros_distro": os.environ.get("ROS_DISTRO", ""),
         }
         return {"rosbag2_bagfile_information": information}
-
-
-def _side_file(path: Path) -> Path:
-    return path.with_name(f"{path.name}.{SIDE_FILE_NAME}")
-
-
-def _check_replaceable(path: Path, *, overwrite: bool) -> None:
-    check_writable(path, overwrite=overwrite)
-    check_writable(_side_file(path), overwrite=overwrite)
-    for file in path.iterdir() if path.is_dir() else ():
-        is_own = file.name in (METADATA_NAME, SIDE_FILE_NAME) or is_rosbag_file(file)
-        if not is_own or not (file.name.startswith(path.name) or (path / METADATA_NAME).exists()):
-            raise RecordingError(
-                f"{path} is a folder with other things than one bag in it ({file.name}), "
-                "and is not replaced even with --force; choose another name"
-            )
-
-
-def _remove(path: Path) -> None:
-    """Remove a bag that passed `_check_replaceable`, with its labels, which fit no other."""
-    _side_file(path).unlink(missing_ok=True)
-    if path.is_dir() and not path.is_symlink():
-        shutil.rmtree(path)
-    else:
-        path.unlink(missing_ok=True)
