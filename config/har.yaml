@@ -77,3 +77,4 @@
     remind_after_s: 300.0
     escalate_after_s: 600.0
     blind_after_s: 60.0
+    journal_days: 90.0

@@ -26,3 +26,6 @@ geometry_msgs/Point position
 # NaN if there was nothing to measure, or if the value cannot be trusted.
 float64 speed_m_s
 float64 rise_s
+
+# True if it comes from a recording or a simulation. The journal takes no such event.
+bool replayed

@@ -8,5 +8,7 @@ uint64 sequence
 # False while frames have stopped or cannot be classified. Only while it is true does an empty list
 # mean an empty room.
 bool observing
+# True if the frame comes from a recording or a simulation. The journal takes no such frame.
+bool replayed
 
 Activity[] activities

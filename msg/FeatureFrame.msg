@@ -8,6 +8,8 @@ std_msgs/Header header
 # Both as in the skeleton frame.
 uint64 sequence
 bool end_of_stream
+# True if the frame comes from a recording or a simulation.
+bool replayed
 
 # Raised whenever a feature changes its meaning. A classifier refuses any version but its model's.
 uint16 feature_version

@@ -33,6 +33,7 @@ COMMANDS = {
     "teach": "add an activity to a model from a few examples",
     "classify": "give one label for each clip",
     "recognize": "list the activities and alerts in recordings",
+    "history": "show days and weeks, from the journal or from recordings",
     "evaluate": "score a method, a model or the fall alerts on labelled data",
     "reproduce": "rerun the experiments of the two papers",
     "convert": "convert a recording to CSV, a bag or a GIF",

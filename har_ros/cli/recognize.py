@@ -7,16 +7,18 @@ Times are the file's own, in seconds. `reported` is when the line was first publ
 """
 
 import argparse
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from har_ros.care.history import RecordedHome
 from har_ros.cli.main import comma_list
 from har_ros.cli.output import print_json, print_table, progress
 from har_ros.cli.reading import add_model_argument, add_read_arguments, read_options
 from har_ros.cli.replacing import REPORT, check_output
 from har_ros.errors import ModelError
-from har_ros.models import Model, load_model
+from har_ros.models import load_model
 from har_ros.recognition import Event, RecognizerSettings
 from har_ros.recognition.json_lines import Line, alert_line, event_line
 from har_ros.recognition.pipeline import run_tracked
@@ -25,20 +27,25 @@ from har_ros.recordings import Recording, open_recordings
 from har_ros.tracking import Tracker
 
 if TYPE_CHECKING:
-    from har_ros.views import DayLog
+    from har_ros.views import AlertPoses
 
 _COLUMNS = ("file", "kind", "person", "label", "confidence", "start", "end", "reported")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("files", nargs="+", type=Path, metavar="FILE", help="CSV files or rosbags")
+    parser.add_argument("--json", action="store_true", help="print JSON Lines")
+    parser.add_argument("--report", type=Path, metavar="FILE.html", help="write a page for a carer")
+    parser.add_argument("--force", action="store_true", help="replace the report if it exists")
+    add_recognition_arguments(parser)
+
+
+def add_recognition_arguments(parser: argparse.ArgumentParser) -> None:
+    """Add the arguments that `recognize` and `read_options` take."""
     add_model_argument(parser)
     parser.add_argument(
         "--only", type=comma_list, metavar="A,B", help="report these activities and no others"
     )
-    parser.add_argument("--json", action="store_true", help="print JSON Lines")
-    parser.add_argument("--report", type=Path, metavar="FILE.html", help="write a page for a carer")
-    parser.add_argument("--force", action="store_true", help="replace the report if it exists")
     add, usual = (
         parser.add_argument_group("alerts, as on the safety node").add_argument,
         SafetySettings(),
@@ -62,21 +69,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    model = load_model(args.model)
-    settings = RecognizerSettings(labels=args.only or ())
-    zones = tuple(map(RestZone.parse, args.rest_zones))
-    safety = SafetySettings(args.on_floor_after_s, args.inactive_after_s, zones)
     recordings = open_recordings(args.files, read_options(args))
-    logs = []
+    home = poses = None
     if args.report:
-        from har_ros.views import DayLog, write_day_report
+        from har_ros.views import AlertPoses, write_history_report
 
         check_output(args.report, REPORT, args, recordings)
-        logs = [DayLog(recording.name, recording.person_name) for recording in recordings]
+        home, poses = RecordedHome(), AlertPoses()
     lines = (
-        line
-        for index, recording in enumerate(recordings)
-        for line in _lines(recording, model, settings, safety, logs[index] if logs else None)
+        _line(recording, result)
+        for recording, result in recognize(recordings, args, home, poses)
+        if result.end_ns is not None
     )
     if args.json:
         for line in lines:
@@ -86,27 +89,34 @@ def run(args: argparse.Namespace) -> None:
         columns = (*_COLUMNS, "detail") if any("detail" in line for line in found) else _COLUMNS
         rows = ([line.get(name, "") for name in columns] for line in found)
         print_table(columns, ([f"{v:.2f}" if isinstance(v, float) else v for v in r] for r in rows))
-    if args.report:
-        write_day_report(logs, args.report, overwrite=args.force)
+    if home and poses:
+        write_history_report(home.history(), args.report, poses=poses.poses, overwrite=args.force)
 
 
-def _lines(
-    recording: Recording,
-    model: Model,
-    settings: RecognizerSettings,
-    safety: SafetySettings,
-    log: "DayLog | None",
-) -> Iterator[Line]:
-    tracker = Tracker(recording.options.levelling)
-    frames = map(tracker.track, progress(recording.frames(), recording.name))
-    try:
-        for result in run_tracked(log.noting(frames) if log else frames, model, settings, safety):
-            if log:
-                log.add(result)
-            if result.end_ns is not None:
-                yield _line(recording, result)
-    except ModelError as error:
-        raise ModelError(f"{recording.name}: {error}") from error
+def recognize(
+    recordings: Iterable[Recording],
+    args: argparse.Namespace,
+    home: RecordedHome | None,
+    poses: "AlertPoses | None",
+) -> Iterator[tuple[Recording, Event | Alert]]:
+    """The results of each recording, which `home` and `poses` take note of on the way."""
+    model = load_model(args.model)
+    settings = RecognizerSettings(labels=args.only or ())
+    zones = tuple(map(RestZone.parse, args.rest_zones))
+    safety = SafetySettings(args.on_floor_after_s, args.inactive_after_s, zones)
+    for recording in recordings:
+        tracker = Tracker(recording.options.levelling)
+        frames = map(tracker.track, progress(recording.frames(), recording.name))
+        pipeline = partial(
+            run_tracked, poses.noting(frames) if poses else frames, model, settings, safety
+        )
+        try:
+            for result in home.noting(recording.name, pipeline) if home else pipeline():
+                if poses and isinstance(result, Alert):
+                    poses.add(result)
+                yield recording, result
+        except ModelError as error:
+            raise ModelError(f"{recording.name}: {error}") from error
 
 
 def _line(recording: Recording, result: Event | Alert) -> Line:

@@ -1,4 +1,4 @@
-"""The `care` node: tells carers of alerts. Nothing that fails here touches labels or alerts."""
+"""The `care` node: messages and the journal. Nothing that fails here touches labels or alerts."""
 
 import sys
 from collections.abc import Callable, Iterator, Sequence
@@ -9,7 +9,8 @@ from rclpy.qos import QoSProfile
 
 from har_ros.nodes import parameters, process
 from har_ros.nodes.alert_relay import AlertRelay
-from har_ros.nodes.node import ERROR, OK, HarNode, explain
+from har_ros.nodes.journal_keeper import JournalKeeper
+from har_ros.nodes.node import ERROR, OK, WARN, HarNode, explain
 
 
 class CareNode(HarNode):
@@ -18,11 +19,13 @@ class CareNode(HarNode):
 
     def activate(self) -> None:
         self._relay = AlertRelay(self)
+        self._journal = JournalKeeper(self)
 
     def tick(self, whole_second: bool) -> None:
         if whole_second:
             with self._contained():
                 self._relay.tick()
+            self.guarded(self._journal.tick)
 
     def listen(
         self, message_type: Any, topic: str, callback: Callable[[Any], None], profile: QoSProfile
@@ -34,7 +37,9 @@ class CareNode(HarNode):
         super().listen(message_type, topic, contained, profile)
 
     def health(self) -> tuple[bytes, str, dict[str, object]]:
-        return OK, self._relay.summary, {"messages_waiting": self._relay.waiting}
+        warning = self._journal.warning
+        level, summary = (WARN, warning) if warning else (OK, self._relay.summary)
+        return level, summary, {"messages_waiting": self._relay.waiting}
 
     @contextmanager
     def _contained(self) -> Iterator[None]:

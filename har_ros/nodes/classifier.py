@@ -12,7 +12,7 @@ from har_ros.errors import HarError, ModelError
 from har_ros.models import Model, load_model
 from har_ros.msg import ActivityEvent, ActivityList, FeatureFrame
 from har_ros.nodes import messages, parameters, process, qos
-from har_ros.nodes.frame_publisher import FrameEnvelope
+from har_ros.nodes.frame_publisher import FrameEnvelope, FramePublisher, LabelledFrame
 from har_ros.nodes.markers import label_markers
 from har_ros.nodes.stage import Stage
 from har_ros.nodes.taught import TaughtModel, TaughtModelStore
@@ -27,7 +27,7 @@ class ClassifierNode(Stage):
     def __init__(self) -> None:
         super().__init__("classifier", parameters.CLASSIFIER, FeatureFrame, "features")
         self._stamp_ns, self._frame_id, self._labels_shown = 0, "", 0
-        self._refused_until = 0.0
+        self._refused_until, self._replayed = 0.0, False
         self._newest: TaughtModel | None = None
         #: The model that the parameter is being set to, if it was loaded off this thread.
         self._loaded: Model | None = None
@@ -42,6 +42,7 @@ class ClassifierNode(Stage):
         self._activities = self.output(
             ActivityList, "activities", qos.EVENTS if self.lossless else qos.FRAMES_OUT
         )
+        self._labelled = FramePublisher(self._activities, messages.from_labelled_frame)
         self._events = self.output(ActivityEvent, "events", qos.EVENTS)
         self._markers = self.output(MarkerArray, "markers", qos.REPORTS)
 
@@ -53,12 +54,14 @@ class ClassifierNode(Stage):
     def read(self, message: FeatureFrame | FrameEnvelope) -> FrameEnvelope:
         if isinstance(message, FrameEnvelope):
             return message
-        return FrameEnvelope(
-            messages.to_feature_frame(message), message.sequence, message.end_of_stream
-        )
+        frame = messages.to_feature_frame(message)
+        return FrameEnvelope(frame, message.sequence, message.end_of_stream, message.replayed)
 
     def on_frame(self, envelope: FrameEnvelope) -> None:
         frame = envelope.frame
+        if envelope.replayed != self._replayed:  # so that no activity is half live
+            self._publish_events(self._recognizer.flush())
+            self._replayed = envelope.replayed
         try:
             updates = self._recognizer.push([frame])
         except ModelError:
@@ -70,9 +73,8 @@ class ClassifierNode(Stage):
             observing = time.monotonic() > self._refused_until
             shown = activities if observing else []
             if self._activities.get_subscription_count():
-                out = messages.from_activities(shown, stamp_ns, frame.frame_id)
-                out.sequence, out.observing = envelope.sequence, observing
-                self._activities.publish(out)
+                labelled = LabelledFrame(stamp_ns, frame.frame_id, observing, shown)
+                self._labelled.send(envelope._replace(frame=labelled))
             if self._markers.get_subscription_count() and (shown or self._labels_shown):
                 markers = label_markers(shown, stamp_ns, frame.frame_id, self._labels_shown)
                 self._markers.publish(markers)
@@ -140,7 +142,9 @@ class ClassifierNode(Stage):
 
     def _publish_events(self, events: Iterable[Event]) -> None:
         for event in events:
-            self._events.publish(messages.from_event(event, self._stamp_ns, self._frame_id))
+            out = messages.from_event(event, self._stamp_ns, self._frame_id)
+            out.replayed = self._replayed
+            self._events.publish(out)
 
     def _publish_silence(self) -> None:
         stamp_ns = self._stamp_ns if self.lossless else self.now_ns()

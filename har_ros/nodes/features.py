@@ -27,7 +27,7 @@ class FeaturesNode(SkeletonStage):
 
     def on_frame(self, envelope: FrameEnvelope) -> None:
         (described,) = describe_frames([envelope.frame])
-        self._features.send(FrameEnvelope(described, envelope.sequence, envelope.end_of_stream))
+        self._features.send(envelope._replace(frame=described))
         if self._markers.get_subscription_count() and envelope.frame.step is not Step.DROP:
             self._markers.publish(skeleton_markers(envelope.frame.raw))
 
@@ -35,6 +35,7 @@ class FeaturesNode(SkeletonStage):
 def _to_message(envelope: FrameEnvelope) -> FeatureFrame:
     message = from_feature_frame(envelope.frame)
     message.sequence, message.end_of_stream = envelope.sequence, envelope.end_of_stream
+    message.replayed = envelope.replayed
     return message
 
 

@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 
 from rclpy.publisher import Publisher
 
+from har_ros.recognition import Activity
+
 #: For each full topic name, the inboxes of this process's nodes that subscribe to it.
 LOCAL_INBOXES: defaultdict[str, list[Callable[[Any], None]]] = defaultdict(list)
 
@@ -17,6 +19,15 @@ class FrameEnvelope(NamedTuple):
     sequence: int
     end_of_stream: bool
     replayed: bool = False
+
+
+class LabelledFrame(NamedTuple):
+    """What an `ActivityList` says of one frame."""
+
+    stamp_ns: int
+    frame_id: str
+    observing: bool
+    activities: list[Activity]
 
 
 class FramePublisher:

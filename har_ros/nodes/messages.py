@@ -12,6 +12,7 @@ from har_ros import msg
 from har_ros.errors import ModelError, RecordingError
 from har_ros.features import FEATURE_VERSION, BodyFeatures, FeatureFrame
 from har_ros.features.description import NO_FEATURES
+from har_ros.nodes.frame_publisher import FrameEnvelope, LabelledFrame
 from har_ros.recognition import Activity, Event
 from har_ros.recognition.safety import Alert
 from har_ros.skeleton import MAX_BODIES, NS_PER_S
@@ -110,6 +111,22 @@ def from_activities(
         for activity in activities
     ]
     return msg.ActivityList(header=shared, activities=people)
+
+
+def from_labelled_frame(envelope: FrameEnvelope) -> msg.ActivityList:
+    stamp_ns, frame_id, observing, activities = envelope.frame
+    out = from_activities(activities, stamp_ns, frame_id)
+    out.sequence, out.observing, out.replayed = envelope.sequence, observing, envelope.replayed
+    return out
+
+
+def to_labelled_frame(message: msg.ActivityList) -> FrameEnvelope:
+    stamp_ns, activities = (
+        stamp_to_ns(message.header.stamp),
+        [*map(to_activity, message.activities)],
+    )
+    frame = LabelledFrame(stamp_ns, message.header.frame_id, message.observing, activities)
+    return FrameEnvelope(frame, message.sequence, False, message.replayed)
 
 
 def to_activity(message: msg.Activity) -> Activity:

@@ -15,6 +15,7 @@ from har_ros.models import DEFAULT_MODEL
 from har_ros.recognition import RecognizerSettings
 from har_ros.recognition.safety import SafetySettings
 from har_ros.recordings import ReadOptions
+from har_ros.resources import DEFAULT_STATE_DIR
 from har_ros.sensors.sources import SOURCES
 from har_ros.tracking import LevellingSettings
 
@@ -92,7 +93,7 @@ _LEVELLING = (
     Setting("sensor_pitch_deg", math.nan, "Positive looks down, -90 to 90. NaN: estimate it."),
 )
 _STATE_DIR = Setting(
-    "state_dir", "~/.ros/har_ros", "Where the nodes keep their files. Empty: nowhere."
+    "state_dir", DEFAULT_STATE_DIR, "Where the nodes keep their files. Empty: nowhere."
 )
 _REMIND = Setting(
     "remind_after_s",
@@ -197,6 +198,7 @@ CARE = (
         "Time for which falls could go unseen before carers are told.",
         (1, 86400),
     ),
+    Setting("journal_days", 90.0, "How long the journal keeps things. 0: no journal.", (0, 36500)),
 )
 
 

@@ -1,12 +1,12 @@
 """Every stage of the live nodes in one loop, for recordings."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 
 from har_ros.features import describe_frames
 from har_ros.models import Model
 from har_ros.recognition.recognizer import Recognizer, RecognizerSettings
-from har_ros.recognition.records import Event
+from har_ros.recognition.records import Event, Update
 from har_ros.recognition.safety import Alert, SafetyMonitor, SafetySettings
 from har_ros.skeleton import Frame
 from har_ros.tracking import LevellingSettings, TrackedFrame, Tracker
@@ -39,13 +39,15 @@ def run_tracked(
     model: Model | None,
     settings: RecognizerSettings | None = None,
     safety: SafetySettings | None = None,
+    on_update: Callable[[Update], None] = lambda _: None,
 ) -> Iterator[Event | Alert]:
-    """`run_pipeline` for a caller that tracks the frames itself, to look at them too."""
+    """`run_pipeline` for a caller that looks at the tracked frames, or at each one's update."""
     monitor = SafetyMonitor(safety)
     recognizer = Recognizer(model, settings) if model else None
     for block in in_blocks(frames):
         if recognizer:
             for update in recognizer.push(describe_frames(block)):
+                on_update(update)
                 yield from update.events
         for frame in block:
             yield from monitor.push_tracked(frame)

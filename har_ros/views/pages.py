@@ -68,7 +68,6 @@ def write_page(template: str, path: Path, *, overwrite: bool, **values: Any) -> 
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters["duration"] = duration
     environment.globals.update(version=__version__, side_colours=SIDE_COLOURS)
     with atomic_path(path, overwrite=overwrite) as scratch:
         page = environment.get_template(template).stream(values)

@@ -54,6 +54,7 @@ def parameter_arguments(parameters: Mapping[str, Any], file: Path | None = None)
         parameters = {"source": "topic", **parameters}
     if is_replay(parameters):
         parameters = {"expect_sensor": False, **parameters, "notify": "", "escalate": ""}
+        parameters["journal_days"] = 0
     if file is not None and not file.is_file():
         raise HarError(f"{file}: no such file of parameters")
     arguments = [] if file is None else ["--params-file", str(file)]
