@@ -227,3 +227,19 @@ def test_a_head_neck_and_torso_that_a_table_lacks_are_derived(path):
         face |= {f"{side}_ear_x": "3", f"{side}_ear_y": y, f"{side}_ear_z": "0.7"}
     rows = [row[:1] + row[10:] for row in table(**face)]
     assert first_body(rows)[Joint.HEAD].tolist() == pytest.approx([3, 0, 0.7])
+
+
+def test_an_empty_room_under_the_header_is_no_row_of_units(path):
+    header, first, *rows = table(time=[f"2024-05-31T14:30:00.{40 * n:03}Z" for n in range(12)])
+    assert [len(f.ids) for f in read(save(path, [header, first[:1], *rows]))] == [0] + [1] * 11
+
+
+def test_rows_in_reverse_are_refused(path):
+    with pytest.raises(RecordingError, match="sort the rows by time"):
+        read(save(path, [HEADER, *reversed(ROWS)]))
+
+
+def test_spaces_between_thousands_are_left_out(path, clean):
+    header, *rows = table(poses=waving() * 1000, label="wave")
+    rows = [[cell.replace("3000", "3\u00a0000") for cell in row] for row in rows]
+    assert_same_frames(read(save(path, [header, *rows])), clean)

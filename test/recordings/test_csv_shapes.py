@@ -59,6 +59,12 @@ def test_bodies_without_a_person_column_are_never_merged(path, lag_s, count):
     assert sum(len(frame.ids) for frame in frames) == 12 * count
 
 
+def test_a_body_that_is_seen_half_as_often_is_not_merged(path):
+    header, *rows = crowd("wer", 0.001, frames=24)
+    with pytest.raises(RecordingError, match="take turns"):
+        read(save(path, [header, *(row for n, row in enumerate(rows) if n % 4 != 3)]))
+
+
 def test_a_second_body_that_comes_late_is_not_merged(path):
     alone = table(600, time=[row * 0.04 - 24 for row in range(600)], wer="1")
     with pytest.raises(RecordingError, match=r"line 60\d: the rows take turns"):
@@ -96,6 +102,11 @@ def joint_rows(cells, names=CORE_JOINT_NAMES):
             {},
         ),
         ("frame,x,y,z,landmark_name", lambda n, name, xyz: [n, *xyz, name.upper()], {"fps": 25}),
+        (
+            "t,name,id,x,y,z",
+            lambda n, name, xyz: [n / 25, name, 1 if name == "head" else name, *xyz],
+            {},
+        ),
         ("", lambda n, name, xyz: [name, *xyz, "Tracked"], {"fps": 25}),
         ("", lambda n, name, xyz: [f"00:00:00.{n * 40:03}", 1, name, *xyz], {}),
     ],
@@ -128,7 +139,7 @@ def assert_same_limbs(frames, clean):
 @pytest.mark.parametrize("layout", JOINT_ORDERS)
 @pytest.mark.parametrize(
     "cells",
-    [lambda n, xyz: xyz, lambda n, xyz: [*xyz, 2], lambda n, xyz: [n, *xyz]],
+    [lambda n, xyz: xyz, lambda n, xyz: [*xyz, 2], lambda n, xyz: [float(n), *xyz]],
     ids=["xyz", "state", "index"],
 )
 def test_a_table_without_a_header_is_read_in_a_trackers_order(path, clean, caplog, layout, cells):

@@ -9,10 +9,10 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from recorded import assert_same_frames, busy_frames, read, waving
+from recorded import HEADER, assert_same_frames, busy_frames, read, save, table, waving
 
 from har_ros.errors import RecordingError
-from har_ros.recordings import write_recording
+from har_ros.recordings import NAMED_AXES, ReadOptions, write_recording
 from har_ros.recordings.tables.cells import MAX_STAMP_NS, format_time, parse_time
 from har_ros.skeleton import NS_PER_S, Bodies, Frame
 
@@ -51,6 +51,30 @@ def test_any_recording_is_read_back(name, frames):
     with tempfile.TemporaryDirectory() as folder:
         write_recording(frames, Path(folder, name))
         assert_same_frames(read(Path(folder, name), check=False), frames)
+
+
+@SEEDED
+@given(
+    pattern=st.sampled_from(["{}_{}", "joint {} ({})", "{1}.{0}", "Body_{}_Position_{} [{unit}]"]),
+    case=st.sampled_from([str, str.upper, str.title]),
+    scale=st.sampled_from([("m", 1), ("cm", 100), ("mm", 1000)]),
+    axes=st.sampled_from(list(NAMED_AXES)),
+    per_second=st.sampled_from([1, 10**3, 10**6, 10**7, 10**9]),
+    order=st.permutations(range(len(HEADER))),
+    delimiter=st.sampled_from(",;\t|"),
+    encoding=st.sampled_from(["utf-8", "utf-16", "cp1252"]),
+)
+def test_any_spelling_gives_the_frames_of_a_clean_table(
+    pattern, case, scale, axes, per_second, order, delimiter, encoding
+):
+    unit, per_metre = scale
+    poses = waving() @ ReadOptions(axes=axes).to_ros_axes() * per_metre
+    _, *rows = table(poses=poses, time=[row * per_second / 25 for row in range(12)])
+    joints = (pattern.format(*name.rsplit("_", 1), unit=unit) for name in HEADER[1:])
+    rows = [[row[at] for at in order] for row in [[*map(case, ("time", *joints))], *rows]]
+    with tempfile.TemporaryDirectory() as folder:
+        saved = save(Path(folder, "saved.csv"), rows, encoding, delimiter=delimiter)
+        assert_same_frames(read(saved), read(save(Path(folder, "clean.csv"), table())))
 
 
 @cache

@@ -1,8 +1,7 @@
 """From the cells of a block of rows to bodies."""
 
-import math
 from collections.abc import Sequence
-from itertools import chain
+from itertools import chain, product
 from operator import itemgetter
 
 import numpy as np
@@ -70,17 +69,17 @@ class BodyReader:
         return Bodies.from_raw(positions[:, joints], turns, confidence[:, joints])
 
     def _confidence(self, rows: Sequence[Row]) -> Floats:
-        confidence = self._numbers(rows, CONFIDENCE_COLUMNS, has_words=True)
+        has_any = not self._columns.index.keys().isdisjoint(CONFIDENCE_COLUMNS)
+        wanted = CONFIDENCE_COLUMNS if has_any else _STATE_COLUMNS
+        confidence = self._numbers(rows, wanted, has_words=True)
         if not self._columns.is_ours:
             # Trackers count to 1, to 2 (Azure's highest level is 3) or to 100.
-            most = np.nanmax(confidence, initial=0)
+            most = np.max(confidence, initial=0, where=confidence <= 100)
             full = 100 if most > 3 else 2 if most >= 2 else 1
             self._full_confidence = max(self._full_confidence, full)
-            states = self._numbers(rows, _STATE_COLUMNS, has_words=True) / 2
-            confidence = np.where(np.isnan(confidence), states, confidence / self._full_confidence)
-            if (
-                self._columns.tracker_axes == "optical"
-            ):  # Azure places the joints that it cannot see
+            confidence /= self._full_confidence
+            # Azure also places the joints that it cannot see.
+            if self._columns.tracker_axes == "optical":
                 confidence = np.maximum(confidence, _INFERRED)
         return np.nan_to_num(confidence, nan=1.0)
 
@@ -97,21 +96,22 @@ class BodyReader:
         values = np.full((len(rows), len(wanted)), np.nan)
         found = [index for index, name in enumerate(wanted) if name in self._columns.index]
         if found:
-            # With the spare cell, even one column comes as a tuple.
-            columns = [*(self._columns.index[wanted[index]] for index in found), -1]
-            cells_of = itemgetter(*columns)
+            columns = [self._columns.index[wanted[index]] for index in found]
+            # A second cell makes even one column a tuple.
+            cells_of = itemgetter(*columns, columns[0])
             cells = chain.from_iterable(cells_of(row.cells) for row in rows)
             try:
-                numbers = [float(cell or "nan") for cell in cells]
+                numbers = np.fromiter(map(float, [cell or "nan" for cell in cells]), float)
             except ValueError:
-                numbers = [self._number(row, at, has_words) for row in rows for at in columns]
-            values[:, found] = np.array(numbers).reshape(len(rows), -1)[:, :-1]
+                places = product(rows, [*columns, columns[0]])
+                numbers = np.array([self._number(row, at, has_words) for row, at in places])
+            values[:, found] = numbers.reshape(len(rows), -1)[:, :-1]
         return values
 
     def _number(self, row: Row, column: int, has_words: bool) -> float:
         cell = row.cells[column]
-        if has_words and not math.isnan(state := STATES.get(cell.strip().casefold(), math.nan)):
-            return state
+        if has_words and (word := cell.strip().casefold()) in STATES:
+            return STATES[word]
         try:
             return parse_number(cell)
         except ValueError:

@@ -9,6 +9,7 @@ from datetime import datetime, timezone
 from decimal import Decimal
 from functools import lru_cache
 from itertools import chain, islice
+from unicodedata import normalize
 
 from har_ros.errors import RecordingError
 from har_ros.recordings.folders import File, read_lines
@@ -21,9 +22,12 @@ DELIMITERS = ",;\t| "
 TITLE_LINES = 50
 
 _NO_NUMBER = {"", "-", "--", "–", "—", "na", "n/a", "#n/a", "null", "none", "?"}
+# A true minus, and the spaces that spreadsheets put between thousands.
+_TYPOGRAPHY = str.maketrans("−", "-", "\u00a0\u202f")
 _EPOCH = datetime(1970, 1, 1, tzinfo=timezone.utc)
 # .NET counts from the year 1, Windows from 1601 and spreadsheets from 1900.
 _DOTNET_DAYS, _WINDOWS_DAYS, _SPREADSHEET_DAYS = 719_162, 134_774, 25_569
+_NUMBER = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)([eE][+-]?\d{1,3})?")
 _DURATION = re.compile(
     r"(?:(?:(\d+)(?: days?,? |[.:]))?(\d+):)??(\d+):([0-5]?\d)"
     r"(?:[.,](\d+)|(?<=:\d\d:\d\d):(\d{3,}))?",
@@ -57,7 +61,7 @@ class Table:
         self._above = {line.strip() for line in above}
         self._last_line = ""
         self._reader = csv.reader(
-            self._new_lines(lines), delimiter=delimiter, skipinitialspace=True, strict=True
+            self._remembered(lines), delimiter=delimiter, skipinitialspace=True, strict=True
         )
 
     @property
@@ -88,7 +92,7 @@ class Table:
         """An error that names the file and the line."""
         return RecordingError(f"{self.file}, line {line or self.line}: {problem}")
 
-    def _new_lines(self, lines: Iterable[str]) -> Iterator[str]:
+    def _remembered(self, lines: Iterable[str]) -> Iterator[str]:
         for line in lines:
             self._last_line = line
             yield line
@@ -155,8 +159,8 @@ def parse_time(cell: str, unit_ns: int, *, day_first: bool = False) -> int:
     [1500000000, 1500000000, 1500000000]
     """
     try:
-        if ":" not in cell and "_" not in cell and is_number(cell):
-            stamp_ns = _since_1970(Decimal(_plain_number(cell)) * unit_ns, unit_ns)
+        if _NUMBER.fullmatch(text := _plain_number(cell)):
+            stamp_ns = _since_1970(round(Decimal(text) * unit_ns), unit_ns)
         else:
             stamp_ns = _parse_clock(" ".join(cell.split()), day_first)
     except (ArithmeticError, ValueError):
@@ -164,7 +168,7 @@ def parse_time(cell: str, unit_ns: int, *, day_first: bool = False) -> int:
             f"the time {cell[:40]!r} is neither a number nor like 2024-05-31T14:30:00.033"
         ) from None
     if -MAX_STAMP_NS <= stamp_ns <= MAX_STAMP_NS:
-        return round(stamp_ns)
+        return stamp_ns
     raise ValueError(f"the time {cell[:40]!r} is too large")
 
 
@@ -176,7 +180,7 @@ def format_time(stamp_ns: int) -> str:
 
 def parse_text(cell: str) -> str:
     """Undo `format_text`."""
-    text = cell.strip()
+    text = cell.strip().rstrip("\0")
     return text[1:] if text[:1] == "'" and _FORMULA.match(text) else text
 
 
@@ -201,10 +205,11 @@ def parse_person(text: str, names: dict[int, str]) -> int:
 
 
 def _plain_number(cell: str) -> str:
-    return cell.strip().replace(",", ".").replace("−", "-")
+    text = cell.strip().replace(",", ".")
+    return text if text.isascii() else normalize("NFKC", text.translate(_TYPOGRAPHY))
 
 
-def _since_1970(stamp_ns: Decimal, unit_ns: int) -> Decimal | int:
+def _since_1970(stamp_ns: int, unit_ns: int) -> int:
     if unit_ns == DAY_NS and stamp_ns > _SPREADSHEET_DAYS * DAY_NS:
         return stamp_ns - _SPREADSHEET_DAYS * DAY_NS
     if stamp_ns > MAX_STAMP_NS:

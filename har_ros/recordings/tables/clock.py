@@ -59,6 +59,8 @@ def find_clock(
         except _Unusable as error:
             problems.append(str(error))
             continue
+        if problems:
+            notes.append(f"the times are taken from {header[index]!r}")
         if options.fps:
             notes.append(f"{header[index]!r} gives the times, so --fps is not used")
         return clock
@@ -101,6 +103,8 @@ def _column_clock(
         )
     if steps.count(0) * 3 > len(steps) >= FEW_ROWS:
         raise _Unusable(_REPEATS)
+    if options.check and sum(step < 0 for step in steps) * 3 > len(steps) >= FEW_ROWS:
+        raise _Unusable(f"{header[index]!r} often goes back; sort the rows by time")
     step = median_low([step for step in steps if 0 < step < math.inf] or [0])
     if not are_numbers:
         unit = "s"
@@ -132,14 +136,10 @@ def _checked_unit(unit: str, step: float, first: str, notes: list[str]) -> str:
     fastest_hz = _FASTEST_HZ if unit else _FASTEST_USUAL_HZ
     if slowest_hz < rates_hz[unit or "s"] <= fastest_hz:
         return unit
-    possible = [name for name, rate in rates_hz.items() if _USUAL_HZ[0] < rate < _USUAL_HZ[1]]
-    dated = [
-        name
-        for name, rate in rates_hz.items()
-        if slowest_hz < rate <= _FASTEST_USUAL_HZ
-        and _YEAR_2000_NS < (_stamp(first, name) or 0) < _YEAR_2040_NS
-    ]
-    possible = dated if len(dated) == 1 else possible
+    likely = [name for name, rate in rates_hz.items() if slowest_hz < rate < _USUAL_HZ[1]]
+    usual = [name for name in likely if rates_hz[name] > _USUAL_HZ[0]]
+    dated = [name for name in likely if _YEAR_2000_NS < (_stamp(first, name) or 0) < _YEAR_2040_NS]
+    possible = dated or usual or likely
     # Motion capture may really be this fast.
     if not unit and slowest_hz < rates_hz["s"] < 1010:
         possible.append("s")

@@ -17,8 +17,8 @@ _POSSIBLE_TRUNK_M, _USUAL_TRUNK_M = (0.12, 1.4), (0.25, 0.85)
 #: No tracker finds a body nearer than this.
 _NEAREST_M = 0.8
 _CLEAR_REACH_M = 0.04
-#: No body moves this far in one frame, and back in the next, this many times running.
-_LEAP_M, _LEAPS = 0.2, 8
+#: No body moves this far in one frame and back again, this many times in so many rows.
+_LEAP_M, _LEAPS, _LEAP_ROWS = 0.25, 8, 20
 _MOST_TAKING_TURNS = 6
 _SHOULDERS, _ELBOWS, _WRISTS, _HIPS, _KNEES, _ANKLES = (
     [J[f"LEFT_{part}"], J[f"RIGHT_{part}"]]
@@ -56,17 +56,17 @@ def first_leap(positions: Floats) -> int | None:
     core = positions[:, :CORE_COUNT]
 
     def distances_m(lag: int) -> Floats:
-        apart = np.linalg.norm(core[lag:] - core[:-lag], axis=-1)
-        counts = np.isfinite(apart).sum(1)
-        means = np.nansum(apart, 1) / np.where(counts, counts, np.nan)
-        return np.concatenate([np.full(lag, np.nan), means])
+        moves = core[lag:] - core[:-lag]
+        counts = np.isfinite(moves[..., 0]).sum(1)
+        shifts = np.linalg.norm(np.nansum(moves, 1), axis=-1) / np.where(counts, counts, np.nan)
+        return np.concatenate([np.full(lag, np.nan), shifts])
 
     if len(core) <= _LEAPS or ((steps_m := distances_m(1)) > _LEAP_M).sum() < _LEAPS:
         return None
     returns_m = np.fmin.reduce([distances_m(lag) for lag in range(2, _MOST_TAKING_TURNS + 1)])
-    leaps = (steps_m > _LEAP_M) & (returns_m < steps_m / 3)
-    runs = np.flatnonzero(np.convolve(leaps, np.ones(_LEAPS), "valid") == _LEAPS)
-    return int(runs[0]) if len(runs) else None
+    leaps = np.flatnonzero((steps_m > _LEAP_M) & (returns_m < steps_m / 4)).tolist()
+    runs = zip(leaps, leaps[_LEAPS - 1 :], strict=False)
+    return next((first for first, last in runs if last - first < _LEAP_ROWS), None)
 
 
 def _median(values: Floats) -> float:
@@ -134,6 +134,9 @@ def _axes(name: str, positions: Floats, columns: Columns, notes: list[str]) -> s
     axes, is_certain = _other_axes(positions, columns)
     if axes and (is_certain or not columns.is_ours):
         notes.append(f"y is the vertical: read as --axes {axes}")
+        turned = positions @ ReadOptions(axes=axes).to_ros_axes().T
+        if not columns.tracker_axes and not _turned_away(turned) < -0.3:
+            notes[-1] += f" (if x is reversed, pass --axes {_flipped(axes, 'left')})"
         return axes
     if axes:
         notes.append(f"unless the person is lying down, y is the vertical: pass --axes {axes}")
@@ -166,11 +169,19 @@ def _other_axes(positions: Floats, columns: Columns) -> tuple[str, bool]:
         return "", False
     rest = f"{'up' if is_up else 'down'} {'near' if z < -_NEAREST_M else 'away'}"
     # Trackers' axes are right-handed, unless the body would then be mirrored.
-    usual, other = ("left", "right") if rest in ("up away", "down near") else ("right", "left")
-    turned = positions @ ReadOptions(axes=f"{usual} {rest}").to_ros_axes().T
-    axes = f"{other if _reach_when_turned_away(turned) < _CLEAR_REACH_M else usual} {rest}"
-    named = {words: name for name, words in NAMED_AXES.items()}
-    return named.get(axes, axes.replace(" ", ",")), is_deep
+    axes = f"{'left' if rest in ('up away', 'down near') else 'right'} {rest}"
+    turned = positions @ ReadOptions(axes=axes).to_ros_axes().T
+    is_mirrored = not columns.tracker_axes and _seems_mirrored(turned)
+    return _flipped(axes, "left" * is_mirrored), is_deep
+
+
+def _flipped(axes: str, direction: str) -> str:
+    """The value of `--axes` with the axis along `left` or `up` reversed, if one is named."""
+    pair = {"left": ("left", "right"), "up": ("up", "down")}.get(direction, ())
+    opposite = dict(zip(pair, reversed(pair), strict=True))
+    words = NAMED_AXES.get("ros" if axes == AUTO else axes, axes).replace(",", " ").split()
+    words = [opposite.get(word, word) for word in words]
+    return {text: name for name, text in NAMED_AXES.items()}.get(" ".join(words), ",".join(words))
 
 
 def _doubt(written: Floats, options: ReadOptions) -> str:
@@ -180,38 +191,43 @@ def _doubt(written: Floats, options: ReadOptions) -> str:
     fits_ours = _is_in_view(written) and _median(_trunks(written)[:, 2]) > 0.7
     if fits_ours and not _is_in_view(positions) and abs(upright) < 0.5:
         return f"with --axes {options.axes} nobody is upright or in view: try --axes ros"
-    words = NAMED_AXES.get("ros" if options.axes == AUTO else options.axes, options.axes)
-
-    def flipped(*pairs: str) -> str:
-        other = dict(zip(pairs, (pairs[index ^ 1] for index in range(len(pairs))), strict=True))
-        return ",".join(other.get(word, word) for word in words.replace(",", " ").split())
-
     if upright < -0.7:
-        is_mirrored = _reach_when_turned_away(positions * (1, -1, -1)) < _CLEAR_REACH_M
-        axes = flipped("up", "down") if is_mirrored else flipped("up", "down", "left", "right")
+        axes = _flipped(options.axes, "up")
+        if not _seems_mirrored(positions * (1, -1, -1)):
+            axes = _flipped(axes, "left")
         return f"people are upside down; if the sensor was not, pass --axes {axes}"
-    if not _reach_when_turned_away(positions) < _CLEAR_REACH_M:
+    if not _seems_mirrored(positions):
         return ""
     fix = (
         "leave out --swap-sides"
         if options.swap_sides
         else "pass --swap-sides if the names left and right are exchanged, or "
-        f"--axes {flipped('left', 'right')} if the sideways axis is reversed"
+        f"--axes {_flipped(options.axes, 'left')} if the sideways axis is reversed"
     )
     return f"unless the person faces away, the body is mirrored: {fix}"
 
 
-def _reach_when_turned_away(positions: Floats) -> float:
-    """How far to the front an upright body holds hands and knees; NaN unless it faces away.
-
-    A mirrored body seems to turn its back, but its hands and knees are still on this side.
-    """
+def _fronts(positions: Floats) -> Floats:
+    """Where each body faces; NaN unless it is upright."""
     trunks = _trunks(positions)
     right = positions[:, J.RIGHT_SHOULDER] - positions[:, J.LEFT_SHOULDER]
-    front = quat.unit(quat.cross(trunks, right))
-    turned_away = _median(quat.dot(front, quat.unit(positions[:, J.TORSO] * (1, 1, 0))))
-    if not (turned_away > 0.3 and _median(trunks[:, 2]) > 0.5 and _is_in_view(positions)):
-        return math.nan
+    return np.where(trunks[:, 2:] > 0.5, quat.unit(quat.cross(trunks, right)), np.nan)
+
+
+def _turned_away(positions: Floats) -> float:
+    """From -1 for bodies that face the sensor to 1 for those that turn their backs."""
+    return _median(quat.dot(_fronts(positions), quat.unit(positions[:, J.TORSO] * (1, 1, 0))))
+
+
+def _seems_mirrored(positions: Floats) -> bool:
+    """A mirrored body seems to turn its back, but its hands and knees are still on this side.
+
+    Kinect itself takes the back of someone who turns away for their front, so a body that seems
+    to face the sensor proves nothing.
+    """
+    front, turned_away = _fronts(positions), _turned_away(positions)
+    if not (turned_away > 0 and _is_in_view(positions)):
+        return False
     # Trackers often bend knees the wrong way, so the forearms count for most.
     weighted_offsets = (
         positions[:, _WRISTS] - positions[:, _ELBOWS],
@@ -220,4 +236,5 @@ def _reach_when_turned_away(positions: Floats) -> float:
     )
     reaches = (quat.dot(offsets, front[:, None]) for offsets in weighted_offsets)
     known = (reach[~np.isnan(reach)] for reach in reaches)
-    return sum(float(reach.mean()) for reach in known if len(reach))
+    reach_m = sum(float(reach.mean()) for reach in known if len(reach))
+    return reach_m < (_CLEAR_REACH_M if turned_away > 0.3 else -_CLEAR_REACH_M)

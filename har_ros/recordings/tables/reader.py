@@ -1,6 +1,6 @@
 """Reading a table as frames, a block of rows at a time."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import chain, compress, islice
 from operator import itemgetter
@@ -115,9 +115,10 @@ class _TableReader:
                 break
         return sample
 
-    def _check_one_body_each(self, rows: Sequence[Row], positions_m: Floats) -> None:
+    def _check_one_body_each(self, rows: Iterable[Row], positions_m: Floats) -> None:
         if not self._options.check or (self._columns.is_ours and "person" in self._columns.index):
             return
+        rows = list(rows)
         people = [self._who(row)[0] for row in rows]
         for person in set(people):
             own = [index for index, other in enumerate(people) if other == person]
@@ -133,7 +134,7 @@ class _TableReader:
         for rows, written in self._blocks:
             bodies = self._joints.bodies(rows, written, self._options)
             present = bodies.present
-            self._check_one_body_each(list(compress(rows, present)), bodies.positions[present])
+            self._check_one_body_each(compress(rows, present), bodies.positions[present])
             repeats_before = self._repeats
             for place, (row, is_present) in enumerate(zip(rows, present.tolist(), strict=True)):
                 person, subject, label = self._who(row)

@@ -1,5 +1,6 @@
 """Bringing a table of any shape to one: a header of names, and a row for each body."""
 
+import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, groupby, islice, pairwise, zip_longest
 from typing import NamedTuple
@@ -18,9 +19,9 @@ from har_ros.recordings.tables.unnamed import (
 )
 
 _SAMPLE_ROWS = 1024
-_MOST_JOINTS = 600
+_FEWEST_NAMED_JOINTS, _MOST_JOINTS = 12, 600
 _MOST_BODIES = 512
-_JOINT_KEYS = ("(joint|landmark|keypoint|bone|bodypart|marker).*|name|type",)
+_JOINT_KEYS = ("(joint|landmark|keypoint|bone|bodypart|marker).*|name|type", "id")
 
 
 class Row(NamedTuple):
@@ -52,19 +53,11 @@ def has_recording_header(file: File) -> bool:
         return False
 
 
-def is_table_of_numbers(file: File) -> bool:
-    """Whether a file has rows of enough numbers for a body, which `read_csv` may find in them."""
-    try:
-        return next(_bare_rows(list(islice(read_lines(file), TITLE_LINES))), None) is not None
-    except RecordingError:
-        return False
-
-
 def open_table(file: File, options: ReadOptions, notes: list[str]) -> BodyTable:
     """Find the header or make one, and gather rows of one joint each into bodies."""
     lines = read_lines(file)
-    top = list(islice(lines, 2 * TITLE_LINES))
-    start = _named_start(top[:TITLE_LINES]) or _bare_start(str(file), top, options, notes)
+    top = list(islice(lines, TITLE_LINES))
+    start = _named_start(top) or _bare_start(str(file), top, options, notes)
     above, below = top[: start.lines_above], top[start.lines_above :]
     source = Table(file, chain(below, lines), start.delimiter, start.header, above)
     header, rows = start.header, (Row(source.line, cells) for cells in source)
@@ -84,21 +77,27 @@ def _named_start(top: list[str]) -> _Start | None:
     for (number, line), (next_number, next_line) in pairwise([*filled, (len(top), "")]):
         for delimiter in DELIMITERS:
             cells, below = split_line(line, delimiter), split_line(next_line or "\n", delimiter)
-            if sum(map(is_number, cells)) >= 3:
-                if header := _header_for_joint_rows(top[number:], delimiter):
-                    return _Start(number, delimiter, header)
-                continue
-            # The second row may hold the axes, the units, or both.
-            if not any(map(is_number, below)) and _is_header(both := _joined(cells, below)):
-                says_more = any(name.part or name.unit for name in map(parse_name, below))
-                if (says_more or not _is_header(cells)) and not _is_header(below):
-                    third = split_line("".join(top[next_number + 1 :][:1]) or "\n", delimiter)
-                    if not any(map(is_number, third)) and any(parse_name(c).unit for c in third):
-                        return _Start(next_number + 2, delimiter, _joined(both, third))
-                    return _Start(next_number + 1, delimiter, both)
+            is_data = sum(map(is_number, cells)) >= 3
+            if is_data and (header := _header_for_joint_rows(top[number:], delimiter)):
+                return _Start(number, delimiter, header)
+            # The next rows may hold the axes, the units, or both.
+            has_second_row = (
+                not re.search(r"\d", next_line)
+                and not _is_header(below)
+                and (_names_units(below) or not _is_header(cells))
+            )
+            if has_second_row and _is_header(both := _joined(cells, below)):
+                third = split_line("".join(top[next_number + 1 :][:1]) or "\n", delimiter)
+                if _names_units(third):
+                    return _Start(next_number + 2, delimiter, _joined(both, third))
+                return _Start(next_number + 1, delimiter, both)
             if _is_header(cells) and (delimiter != " " or "," not in line):
                 return _Start(number + 1, delimiter, cells)
     return None
+
+
+def _names_units(cells: list[str]) -> bool:
+    return not re.search(r"\d", "".join(cells)) and any(parse_name(cell).unit for cell in cells)
 
 
 def _joined(upper: list[str], lower: list[str]) -> list[str]:
@@ -154,51 +153,54 @@ def _bare_rows(top: list[str]) -> Iterator[tuple[int, str, list[str]]]:
 def _bare_start(file_name: str, top: list[str], options: ReadOptions, notes: list[str]) -> _Start:
     if not (found := list(_bare_rows(top))):
         raise RecordingError(
-            f"{file_name} is not a recording: no header with time, head_x, head_y, head_z, ... "
-            "is near its top"
+            f"{file_name} is not a recording: its first {TITLE_LINES} lines hold no header such as "
+            "time,head_x,head_y,head_z,..., no row for each joint, and no rows of a body's numbers"
         )
-    # Decimal commas also split a line, and a row of column numbers may come first.
+    # Decimal commas also split a line.
     delimiter = max((delimiter for _, delimiter, _ in found), key=";\t|".__contains__)
-    found = [row for row in found if row[1] == delimiter and row[2][-2:] != _counted(row[2])]
+    found = [row for row in found if row[1] == delimiter]
+    found = [row for row in found if not _counts_columns(row[2])] or found
     rows = [cells for _, _, cells in found if len(cells) == len(found[0][2])]
     header = name_bare_columns(file_name, rows, options, notes)
     return _Start(found[0][0], delimiter, header)
 
 
-def _counted(cells: list[str]) -> list[str]:
-    first = 2 + (not cells[0])
-    return [str(len(cells) - first), str(len(cells) - first + 1)]
+def _counts_columns(cells: list[str]) -> bool:
+    """Whether a row is 0, 1, 2 and so on, which pandas writes for a header."""
+    numbers = list(filter(None, cells))
+    return numbers == list(map(str, range(len(numbers))))
 
 
 def _gathered(table: BodyTable) -> BodyTable:
     """From a row for each joint to a row for each body."""
     header, sample = table.header, list(islice(table.rows, _SAMPLE_ROWS))
-    candidates = [i for i in matching(header, _JOINT_KEYS) if not parse_name(header[i]).part]
-    at = max(candidates, key=lambda i: len({parse_name(row.cells[i]).joint for row in sample}))
+
+    def count(*columns: int) -> int:
+        return len({tuple(row.cells[index] for index in columns) for row in sample})
+
+    def name_count(column: int) -> int:
+        return len({parse_name(row.cells[column]).joint for row in sample})
+
     values = [index for index, name in enumerate(header) if parse_name(name).part]
+    at = max((i for i in matching(header, _JOINT_KEYS) if i not in values), key=name_count)
     shared = [index for index in range(len(header)) if index != at and index not in values]
     joints = [joint for joint in dict.fromkeys(row.cells[at].strip() for row in sample) if joint]
-    if len(joints) < FEWEST_JOINTS - 3 or len(joints) > _MOST_JOINTS:
+    if not _FEWEST_NAMED_JOINTS <= len(joints) <= _MOST_JOINTS:
         raise table.source.error(
             f"the rows up to here name {len(joints)} joints; a table with a row for each joint "
             "needs whole bodies, in order of time"
         )
+
+    def of_bodies(patterns: tuple[str, ...]) -> list[int]:
+        # An id may be the joint's, and some loggers read the clock anew for each joint.
+        return [i for i in matching(header, patterns) if count(i, at) >= 8 * count(i)]
+
+    when, who = of_bodies(FRAME_KEYS) or of_bodies(TIME_KEYS), of_bodies(PERSON_KEYS)
     places = {joint: len(shared) + len(values) * n for n, joint in enumerate(joints)}
-    wide = [header[i] for i in shared] + [
-        f"{joint} {header[i]}" for joint in joints for i in values
-    ]
-
-    def steady(patterns: tuple[str, ...]) -> list[int]:
-        # Some loggers read the clock anew for each joint.
-        return [
-            index
-            for index in matching(header, patterns)
-            if len({row.cells[index] for row in sample}) * 8 <= len(sample)
-        ]
-
-    when, who = steady(FRAME_KEYS) or steady(TIME_KEYS), steady(PERSON_KEYS)
+    blank = [""] * (len(joints) * len(values) + 1)
 
     def bodies(rows: Iterable[Row]) -> Iterator[Row]:
+        """Within one time, a person's next body starts when a joint comes up again."""
         found: dict[tuple[str, ...], tuple[Row, set[str]]] = {}
         for line, cells in rows:
             person, joint = tuple(cells[index] for index in who), cells[at].strip()
@@ -206,7 +208,6 @@ def _gathered(table: BodyTable) -> BodyTable:
                 yield from (body for body, _ in found.values())
                 found = {}
             if person not in found:
-                blank = [""] * (len(wide) - len(shared) + 1)
                 found[person] = Row(line, [cells[index] for index in shared] + blank), set()
             body, seen = found[person]
             if (place := places.get(joint)) is not None:
@@ -214,5 +215,6 @@ def _gathered(table: BodyTable) -> BodyTable:
                 body.cells[place : place + len(values)] = [cells[index] for index in values]
         yield from (body for body, _ in found.values())
 
+    wide = [header[i] for i in shared] + [f"{j} {header[i]}" for j in joints for i in values]
     moments = groupby(chain(sample, table.rows), lambda row: [row.cells[i] for i in when])
     return BodyTable(table.source, wide, (body for _, rows in moments for body in bodies(rows)))

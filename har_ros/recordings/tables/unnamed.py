@@ -27,8 +27,8 @@ _BONES_M = {
         ("knee", "ankle", 0.39),
     )
 } | {("left_shoulder", "right_shoulder"): 0.33, ("left_hip", "right_hip"): 0.18}
-#: Real bodies are within this of `_BONES_M`, as the mean logarithm of the ratios.
-_MOST_MISFIT = 0.25
+#: How far real bodies are from `_BONES_M`, as the mean logarithm of the ratios.
+_USUAL_MISFIT, _MOST_MISFIT = 0.22, 0.32
 #: A misfit, the layout, and the header that it gives.
 _Fit = tuple[float, str, list[str]]
 
@@ -93,17 +93,17 @@ def name_other_columns(rows: list[list[str]], *, within_joint: bool = False) -> 
 def _joint_parts(columns: list[list[str]]) -> list[str]:
     kinds = ""
     for cells in map(set, columns):
-        if {cell.casefold() for cell in cells} <= {"0", "1", "2", "3", *STATES}:
+        values = {parse_number(cell) if is_number(cell) else cell.casefold() for cell in cells}
+        if values <= {0, 1, 2, 3, *STATES}:
             kinds += "s"
         else:
             # Small whole numbers count the joints.
-            is_index = all(cell.isdecimal() and len(cell) < 3 for cell in cells)
-            kinds += "n" if any(map(is_number, cells)) and not is_index else "-"
+            kinds += "n" if any(map(is_number, cells)) and not values <= set(range(100)) else "-"
     if (x := kinds.find("nnn")) < 0:
         return []
     parts = [""] * len(kinds)
     parts[x : x + 3] = "xyz"
-    if kinds.count("s") == 1 and set(columns[kinds.index("s")]) - {"0", "1"}:
+    if kinds.count("s") == 1 and set(columns[kinds.index("s")]) - {"0", "1", "0.0", "1.0"}:
         parts[kinds.index("s")] = "state"
     return parts
 
@@ -138,19 +138,20 @@ def _misfit(points: Floats, layout: str) -> float:
     with np.errstate(all="ignore"):
         lengths = np.linalg.norm(points[:, starts] - points[:, ends], axis=-1)
         ratios = np.log(lengths / list(_BONES_M.values()))
-    ratios = ratios[np.isfinite(ratios).all(1)]
+    ratios = np.where(np.isfinite(ratios), ratios, np.nan)
+    ratios = ratios[np.isfinite(ratios).sum(1) >= len(_BONES_M) / 2]
     if not len(ratios):
         return math.inf
-    return float(np.median(np.abs(ratios - ratios.mean(1, keepdims=True)).mean(1)))
+    return float(np.median(np.nanmean(np.abs(ratios - np.nanmean(ratios, 1, keepdims=True)), 1)))
 
 
 def _best(file_name: str, fits: list[_Fit], options: ReadOptions, notes: list[str]) -> list[str]:
     fits.sort()
     good = {layout for misfit, layout, _ in fits if misfit < 1.5 * fits[0][0]}
-    possible = dict.fromkeys(layout for misfit, layout, _ in fits if misfit < 2 * _MOST_MISFIT)
+    possible = dict.fromkeys(layout for misfit, layout, _ in fits if misfit < _MOST_MISFIT)
     if options.layout != AUTO and (possible or (fits and not options.check)):
         return fits[0][2]
-    if len(good) == 1 and fits[0][0] < _MOST_MISFIT:
+    if len(good) == 1 and fits[0][0] < _USUAL_MISFIT:
         notes.append(f"the joints have no names, and fit one order: read as --layout {good.pop()}")
         return fits[0][2]
     problem = f"{file_name}: no header names the joints"
