@@ -53,6 +53,14 @@ def has_recording_header(file: File) -> bool:
         return False
 
 
+def is_table_of_numbers(file: File) -> bool:
+    """Whether a file has rows of enough numbers for a body, which `read_csv` may find in them."""
+    try:
+        return next(_bare_rows(list(islice(read_lines(file), TITLE_LINES))), None) is not None
+    except RecordingError:
+        return False
+
+
 def open_table(file: File, options: ReadOptions, notes: list[str]) -> BodyTable:
     """Find the header or make one, and gather rows of one joint each into bodies."""
     lines = read_lines(file)
