@@ -99,9 +99,9 @@ def _one_process(
             graph.listen("activities")
             nodes, ready_s = _start(graph, "pipeline", model=model, recording=recording, loop=True)
             time.sleep(_WARM_UP_S)
-            before_s, began = _cpu_s(nodes), time.monotonic()
+            before_s, began = cpu_s(nodes), time.monotonic()
             time.sleep(span_s)
-            percent = 100 * (_cpu_s(nodes) - before_s) / (time.monotonic() - began)
+            percent = 100 * (cpu_s(nodes) - before_s) / (time.monotonic() - began)
             if frames is scene:
                 yield ["Start to ready, one process", f"{ready_s:.2f} s"]
                 yield ["Peak memory, one process", f"{_peak_mb(nodes):.0f} MB"]
@@ -115,7 +115,9 @@ def _start(graph: Graph, node: str, namespace: str = "har", **given: Any) -> tup
     return process, float(re.findall(r"\[([\d.]+)\] \S+: ready", process.log)[-1]) - began
 
 
-def _live(scene: Sequence[Frame], on_send: Callable[[int], Any] = int) -> Iterator[SkeletonFrame]:
+def live_messages(
+    scene: Sequence[Frame], on_send: Callable[[int], Any] = int
+) -> Iterator[SkeletonFrame]:
     for sequence, frame in zip(count(1), cycle(scene)):
         message = skeleton_message(replace(frame, stamp_ns=time.time_ns()), sequence=sequence)
         on_send(sequence)
@@ -134,7 +136,7 @@ def _latencies_ms(
         lambda answer: answered.setdefault(answer.sequence, time.perf_counter()),
         qos.FRAMES_IN,
     )
-    messages = _live(scene, lambda sequence: sent.setdefault(sequence, time.perf_counter()))
+    messages = live_messages(scene, lambda sequence: sent.setdefault(sequence, time.perf_counter()))
     tracker = Tracker(graph, graph.publisher(profile=qos.FRAMES_OUT), messages, _RATE_HZ)
     first = wait_until(lambda: max(list(answered), default=0)) + _WARM_UP_S * _RATE_HZ
     timed = range(first, first + round(span_s * _RATE_HZ))
@@ -147,7 +149,7 @@ def _latencies_ms(
 
 def _resume_s(graph: Graph, classifier: Process, scene: list[Frame], settings: Any) -> float:
     lists = graph.listen("activities")
-    Tracker(graph, graph.publisher(), _live(scene), _RATE_HZ)
+    Tracker(graph, graph.publisher(), live_messages(scene), _RATE_HZ)
     wait_until(lambda: lists and lists[-1].activities)
     classifier.kill()
     began = time.monotonic()
@@ -157,7 +159,7 @@ def _resume_s(graph: Graph, classifier: Process, scene: list[Frame], settings: A
     return time.monotonic() - began
 
 
-def _cpu_s(process: Process) -> float:
+def cpu_s(process: Process) -> float:
     threads = Path(f"/proc/{process.child.pid}/task").glob("*/schedstat")
     return sum(int(thread.read_text().split()[0]) for thread in threads) / 1e9
 

@@ -4,6 +4,7 @@ import json
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from itertools import zip_longest
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from har_ros.text import printable
@@ -12,6 +13,7 @@ if TYPE_CHECKING:
     from rich.progress import Progress
 
 T = TypeVar("T")
+_LONG_TABLE = 50
 
 
 def print_json(line: Mapping[str, Any]) -> None:
@@ -22,18 +24,26 @@ def print_json(line: Mapping[str, Any]) -> None:
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], title: str = "") -> None:
     """Print a table that is also valid Markdown. Cells are shown as they are, never as markup."""
     from rich import box
+    from rich.cells import cell_len, set_cell_size
     from rich.console import Console
     from rich.table import Table
 
-    table = Table(*map(printable, header), box=box.MARKDOWN)
-    for column in table.columns:
-        column.overflow = "fold"
-    for row in rows:
-        table.add_row(*map(printable, row))
     width = None if sys.stdout.isatty() else 1000
     console = Console(markup=False, emoji=False, highlight=False, width=width)
     if title:
         console.print(printable(title), style="bold")
+    header, *body = lines = [[*map(printable, row)] for row in (header, *rows)]
+    widths = [max(map(cell_len, column)) for column in zip_longest(*lines, fillvalue="")]
+    if len(body) > _LONG_TABLE and sum(widths) + 3 * len(widths) < console.width:
+        # Rich takes a millisecond a row, and nothing here needs folding.
+        first, *rest = (f"| {' | '.join(map(set_cell_size, line, widths))} |" for line in lines)
+        print("", first, f"|{'|'.join('-' * (w + 2) for w in widths)}|", *rest, "", sep="\n")
+        return
+    table = Table(*header, box=box.MARKDOWN)
+    for column in table.columns:
+        column.overflow = "fold"
+    for row in body:
+        table.add_row(*row)
     console.print(table)
 
 

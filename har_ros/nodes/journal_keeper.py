@@ -1,5 +1,6 @@
 """The part of the `care` node that keeps the journal, and answers the `history` service."""
 
+import struct
 import time
 from concurrent.futures import Future
 
@@ -14,11 +15,12 @@ from har_ros.nodes import messages, qos
 from har_ros.nodes.frame_publisher import LOCAL_INBOXES, FrameEnvelope
 from har_ros.nodes.node import ERROR, HarNode, explain
 from har_ros.nodes.origin import ReplayDetector
+from har_ros.skeleton import NS_PER_S, to_ns
 from har_ros.skeleton.messages import set_stamp, stamp_to_ns
 from har_ros.srv import History
 
 #: Labels and postures are decided five times a second, so most frames say nothing new.
-_LOOK_EVERY_S = 0.18
+_LOOK_EVERY_NS = to_ns(0.18)
 _ANSWER_WITHIN_S = 3.0
 #: By then, discovery has brought the name of whoever published an old acknowledgement.
 _DISCOVERY_S = 3.0
@@ -68,14 +70,14 @@ class JournalKeeper:
     def _subscribe(self) -> None:
         node, topics = self._node, ("activities", "events", "alerts", "acknowledgements")
         self._players = {topic: ReplayDetector(node, topic) for topic in topics}
-        self._looked_at_s = 0.0
+        self._looked_at_ns = -_LOOK_EVERY_NS
         self._open_ids: set[str] = set()
         self._doubtful: list[tuple[float, Acknowledgement]] = []
         node.listen(ActivityEvent, "events", self._on_event, qos.EVENTS)
         node.listen(AlertList, "alerts", self._on_alerts, qos.EVERY_ALERT_LIST)
         node.listen(Acknowledgement, "acknowledgements", self._on_closed, qos.ACKNOWLEDGEMENTS)
         frames = node.create_subscription(
-            ActivityList, "activities", self._on_frame, qos.NEWEST_IN, raw=True
+            ActivityList, "activities", self._on_frame, qos.FRAMES_IN, raw=True
         )
         node.until_deactivate.callback(node.destroy_subscription, frames)
         neighbours = LOCAL_INBOXES[frames.topic_name]
@@ -87,8 +89,9 @@ class JournalKeeper:
         return not (replayed or self._players[topic].replayed(stamp_ns))
 
     def _on_frame(self, frame: bytes | FrameEnvelope) -> None:
-        if (now_s := time.monotonic()) - self._looked_at_s >= _LOOK_EVERY_S:
-            self._looked_at_s = now_s
+        stamp_ns = frame.frame.stamp_ns if isinstance(frame, FrameEnvelope) else _stamp_ns(frame)
+        if abs(stamp_ns - self._looked_at_ns) >= _LOOK_EVERY_NS:
+            self._looked_at_ns = stamp_ns
             self._node.guarded(self._look_at, frame)
 
     def _look_at(self, frame: bytes | FrameEnvelope) -> None:
@@ -150,6 +153,12 @@ class JournalKeeper:
         if not answer.done():
             raise HarError(f"cannot read the journal {self._writer.path}: the disk does not answer")
         return answer.result()
+
+
+def _stamp_ns(serialised: bytes) -> int:
+    """A message's header comes straight after CDR's four bytes, which give the byte order."""
+    seconds, rest_ns = struct.unpack_from("<iI" if serialised[1] & 1 else ">iI", serialised, 4)
+    return seconds * NS_PER_S + rest_ns
 
 
 def _wake(waiting: RosFuture) -> None:

@@ -12,6 +12,7 @@ from homes import simulated_home
 from har_ros.care.journal import Journal
 from har_ros.care.journal.entries import AlertEntry, EventEntry
 from har_ros.cli.main import main
+from har_ros.cli.output import print_table
 from har_ros.recordings import write_recording
 from har_ros.sensors.simulated import Person, simulate
 from har_ros.skeleton import to_ns
@@ -95,3 +96,11 @@ def test_bad_input_gets_one_line_that_names_the_cause(har, tmp_path, line, cause
     code, output, errors = har(line)
     assert (code, output, errors.count("\n")) == (1, "", 1)
     assert cause in errors
+
+
+def test_a_long_table_is_laid_out_as_a_short_one_is(capsys):
+    printed = []
+    for count in (1, 100):
+        print_table(["When", "What"], [["today", "お茶 [bold]"], ["", 7]] * count, "Title")
+        printed.append([line.rstrip() for line in capsys.readouterr().out.splitlines()])
+    assert printed[1][:6] + printed[1][-1:] == printed[0]

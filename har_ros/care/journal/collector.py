@@ -69,7 +69,8 @@ class Collector:
         else:
             end_ms = start_ms + (event.end_ns - event.start_ns) // NS_PER_MS
         measures = float(event.confidence), event.speed_m_s, event.rise_s
-        self._keep(EventEntry(start_ms, str(event.person), event.label, end_ms, *measures))
+        label = event.label.encode(errors="replace").decode()  # a folder's name may be no UTF-8
+        self._keep(EventEntry(start_ms, str(event.person), label, end_ms, *measures))
 
     def alert(
         self, alert: Alert, acknowledged_ns: int | None = None, by: str = "", note: str = ""
