@@ -5,7 +5,7 @@
   ./har python benchmarks/run.py clips streams --method joints
 
 groups, and their parts:
-  accuracy  clips splits streams behaviour robustness teaching shipped
+  accuracy  clips splits streams behaviour robustness teaching shipped mobility
   speed     decisions training recognition memory commands live
 
 The first run installs aeon in the user's cache, and the peers' answers are kept there.
@@ -23,6 +23,7 @@ from pathlib import Path
 from accuracy import clips, shipped, splits, streams
 from behaviour import behaviour
 from bench import Bench
+from mobility import mobility
 from robustness import robustness
 from speed import Speed
 from teaching import teaching
@@ -32,7 +33,7 @@ from har_ros.errors import HarError
 from har_ros.models import DEFAULT_METHOD, METHODS
 from har_ros.recordings.datasets.location import default_data_dir
 
-_ACCURACY = (clips, splits, streams, behaviour, robustness, teaching, shipped)
+_ACCURACY = (clips, splits, streams, behaviour, robustness, teaching, shipped, mobility)
 _GROUPS = {
     "accuracy": [part.__name__ for part in _ACCURACY],
     "speed": ["decisions", "training", "recognition", "memory", "commands", "live"],

@@ -10,6 +10,7 @@ from har_ros.features import BodyFeatures, FeatureFrame
 from har_ros.models import Model
 from har_ros.recognition.decoder import Decoder, MarkovChain
 from har_ros.recognition.history import History
+from har_ros.recognition.mobility import MobilityMeter
 from har_ros.recognition.records import Activity, Event, Update
 from har_ros.recognition.requirements import Requirements
 from har_ros.skeleton import IDLE, MAX_STEP_NS, UNKNOWN, Floats, StampGuard, Step, to_ns
@@ -35,6 +36,7 @@ class _Person:
     track: int
     history: History
     decoder: Decoder
+    mobility: MobilityMeter
     first_seen_ns: int
     last_seen_ns: int
     position: tuple[float, float, float]
@@ -118,11 +120,14 @@ class Recognizer:
         if person is None:
             history = History(to_ns(self._model.window_s), encoded)
             (posture,) = postures(frame.features.positions[row : row + 1], frame.floor_z)
+            decoder = Decoder(self._chain, now_ns)
+            mobility = MobilityMeter(frame.features.positions[row])
             person = self._people[id_] = _Person(
-                id_, track, history, Decoder(self._chain, now_ns), now_ns, now_ns, position, posture
+                id_, track, history, decoder, mobility, now_ns, now_ns, position, posture
             )
             person.since_ns = now_ns
         person.history.append(now_ns, encoded)
+        person.mobility.see(frame, row)
         person.last_seen_ns, person.position = now_ns, position
         return person
 
@@ -178,5 +183,7 @@ def _events(person: _Person, confidence: float, end_ns: int | None) -> list[Even
             end_ns,
             person.reported_ns,
             person.position,
+            None if end_ns is None else person.mobility.speed_m_s(person.since_ns, end_ns),
+            None if end_ns is None else person.mobility.rise_s(person.since_ns, end_ns),
         )
     ]
