@@ -6,7 +6,8 @@
       <transport_descriptor>
         <transport_id>loopback</transport_id>
         <type>UDPv4</type>
-        <maxInitialPeersRange>32</maxInitialPeersRange>
+        <!-- A domain has ports for 120 participants on one machine. Look for others on all. -->
+        <maxInitialPeersRange>120</maxInitialPeersRange>
         <interfaceWhiteList>
           <address>127.0.0.1</address>
         </interfaceWhiteList>
@@ -19,6 +20,8 @@
           <transport_id>loopback</transport_id>
         </userTransports>
         <builtin>
+          <!-- The default gives up looking for a free port after the first 101. -->
+          <mutation_tries>119</mutation_tries>
           <!-- Naming a unicast locator turns multicast off. -->
           <metatrafficUnicastLocatorList>
             <locator><udpv4><address>127.0.0.1</address></udpv4></locator>

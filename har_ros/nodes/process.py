@@ -1,8 +1,10 @@
 """Runs nodes in this process: private discovery, the executor, Ctrl-C and the exit code."""
 
 import argparse
+import atexit
 import os
 import signal
+import socket
 import sys
 import tempfile
 from collections.abc import Callable, Sequence
@@ -21,6 +23,9 @@ from har_ros.nodes.node import TICK_S, HarNode
 from har_ros.resources import SHARE
 
 _RANGE = "ROS_AUTOMATIC_DISCOVERY_RANGE"
+# Each participant of a domain takes a place of two ports. By default Fast DDS tries only 101.
+_FIRST_PORT, _PORTS_A_DOMAIN = 7410, 250
+_PLACES, _DEFAULT_PLACES, _NEARLY_FULL = 120, 101, 90
 DISCOVERY = {
     "localhost": "skeletons and alerts stay on this machine (--discovery subnet opens them)",
     "subnet": "any machine on this subnet can read skeletons and alerts, and call the services",
@@ -74,10 +79,45 @@ def _confine_to_this_machine() -> None:
         os.environ.pop(name, None)
     if "fastrtps" in get_rmw_implementation_identifier():
         # LOCALHOST still answers a remote machine that names this one as a peer; this does not.
-        profile = (SHARE / "config" / "loopback.xml").resolve(strict=True)
+        profile = _fitted((SHARE / "config" / "loopback.xml").resolve(strict=True))
         product = "FASTRTPS" if os.environ.get("ROS_DISTRO") == "jazzy" else "FASTDDS"
         os.environ[f"{product}_DEFAULT_PROFILES_FILE"] = str(profile)
         os.environ[_RANGE] = "SYSTEM_DEFAULT"
+
+
+def _fitted(profile: Path) -> Path:
+    """The profile, or a temporary copy that suits the ports which this domain has left."""
+    domain = os.environ.get("ROS_DOMAIN_ID", "").strip() or "0"
+    if not domain.isdecimal():
+        return profile
+    first_port = _FIRST_PORT + _PORTS_A_DOMAIN * int(domain)
+    places = (2**16 - first_port) // 2
+    if places < _PLACES:
+        # Fast DDS ends the process on a port above 65535.
+        text = profile.read_text().replace(f">{_PLACES}<", f">{max(places, 1)}<")
+    elif _is_taken(first_port + 2 * _NEARLY_FULL):
+        # Leave the last places that other programs can use to those that want our alerts.
+        first_place = f"<participantID>{_DEFAULT_PLACES}</participantID>"
+        text = profile.read_text().replace("<rtps>", f"<rtps>{first_place}")
+    else:
+        return profile
+    try:
+        folder = tempfile.TemporaryDirectory(prefix="har-dds-", ignore_cleanup_errors=True)
+        atexit.register(folder.cleanup)
+        copy = Path(folder.name, profile.name)
+        copy.write_text(text)
+    except OSError:
+        return profile
+    return copy
+
+
+def _is_taken(port: int) -> bool:
+    with socket.socket(type=socket.SOCK_DGRAM) as probe:
+        try:
+            probe.bind(("127.0.0.1", port))
+        except OSError:
+            return True
+    return False
 
 
 def run(
