@@ -9,6 +9,7 @@ from recorded import assert_same_frames, read, save, table, waving
 from har_ros.errors import RecordingError
 from har_ros.recordings import ReadOptions, open_recordings, write_recording
 from har_ros.recordings.datasets import DATASETS, find_dataset
+from har_ros.recordings.tables import time_unit_ns
 from har_ros.skeleton import CORE_COUNT, MIRRORED_JOINTS, Joint
 from har_ros.skeleton import quaternions as quat
 
@@ -198,3 +199,7 @@ def test_axes_that_are_none_are_refused(axes):
 def test_a_frame_rate_that_is_none_is_refused(fps):
     with pytest.raises(RecordingError, match="give a number from"):
         ReadOptions(fps=fps)
+
+
+def test_the_unit_of_time_is_told_without_reading_frames(path):
+    assert time_unit_ns(save(path, table(time=MILLISECONDS)), ReadOptions()) == 10**6

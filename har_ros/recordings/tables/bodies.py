@@ -1,7 +1,6 @@
 """From the cells of a block of rows to bodies."""
 
 from collections.abc import Sequence
-from itertools import chain, product
 from operator import itemgetter
 
 import numpy as np
@@ -99,13 +98,16 @@ class BodyReader:
             columns = [self._columns.index[wanted[index]] for index in found]
             # A second cell makes even one column a tuple.
             cells_of = itemgetter(*columns, columns[0])
-            cells = chain.from_iterable(cells_of(row.cells) for row in rows)
+            texts = [
+                cells if all(cells := cells_of(row.cells)) else [cell or "nan" for cell in cells]
+                for row in rows
+            ]
             try:
-                numbers = np.fromiter(map(float, [cell or "nan" for cell in cells]), float)
+                values[:, found] = np.array(texts, float)[:, :-1]
             except ValueError:
-                places = product(rows, [*columns, columns[0]])
-                numbers = np.array([self._number(row, at, has_words) for row, at in places])
-            values[:, found] = numbers.reshape(len(rows), -1)[:, :-1]
+                values[:, found] = [
+                    [self._number(r, at, has_words) for at in columns] for r in rows
+                ]
         return values
 
     def _number(self, row: Row, column: int, has_words: bool) -> float:

@@ -74,12 +74,8 @@ class Table:
         width = len(self.header)
         try:
             for row in self._reader:
-                # Files that were joined end to end repeat their title and header.
-                is_repeat = self._last_line.lstrip("\ufeff").strip() in self._above
-                if is_repeat or not any(map(str.strip, row)):
-                    continue
-                # A row of units may follow the header.
-                if self._reader.line_num == 1 and not re.search(r"\d", "".join(row)):
+                # Most rows start with a number, which is quick to see.
+                if not (row and row[0][:1].isdecimal()) and self._holds_no_data(row):
                     continue
                 if len(row) != width:
                     row = self._fitted(row, width)
@@ -91,6 +87,12 @@ class Table:
     def error(self, problem: str, line: int | None = None) -> RecordingError:
         """An error that names the file and the line."""
         return RecordingError(f"{self.file}, line {line or self.line}: {problem}")
+
+    def _holds_no_data(self, row: list[str]) -> bool:
+        # Files that were joined end to end repeat their title and header.
+        is_repeat = self._last_line.lstrip("\ufeff").strip() in self._above
+        is_units = self._reader.line_num == 1 and not re.search(r"\d", "".join(row))
+        return is_repeat or is_units or not any(map(str.strip, row))
 
     def _remembered(self, lines: Iterable[str]) -> Iterator[str]:
         for line in lines:

@@ -72,7 +72,7 @@ def find_clock(
     step_ns = NS_PER_S / options.fps
     if index < 0:
         return Clock(_Counter(step_ns), 0)
-    return Clock(lambda cells, _: round(parse_time(cells[index], 1) * step_ns), 0)
+    return Clock(lambda cells, _: parse_time(cells[index], round(step_ns)), 0)
 
 
 def _column_clock(

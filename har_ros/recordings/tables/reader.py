@@ -137,7 +137,7 @@ class _TableReader:
             self._check_one_body_each(compress(rows, present), bodies.positions[present])
             repeats_before = self._repeats
             for place, (row, is_present) in enumerate(zip(rows, present.tolist(), strict=True)):
-                person, subject, label = self._who(row)
+                person, subject, label = self._person(self._cells_of_person(row.cells))
                 is_unused = not is_present and row.cells[person_column] in _NOBODY
                 try:
                     stamp_ns = stamp_of(row.cells, None if is_unused else person)
@@ -180,16 +180,19 @@ class _TableReader:
         return entry.person not in people and (is_close or was_there)
 
     def _frame(self, group: list[_Entry]) -> Frame:
+        stamp_ns, row, person, subject, label, bodies, place = group[0]
+        try:
+            scene = self._scene(self._cells_of_scene(row.cells))
+        except ValueError as error:
+            raise self._table.error(f"the floor or the sensor's pose: {error}", row.line) from error
+        if len(group) == 1 and person is not None:
+            body = bodies[place : place + 1]
+            return Frame(stamp_ns, (person,), body, **scene, labels=(label,), subjects=(subject,))
         people: dict[int, _Entry] = {}
         for entry in group:
             if entry.person is not None:
                 self._repeats += entry.person in people
                 people.setdefault(entry.person, entry)
-        stamp_ns, row = group[0][:2]
-        try:
-            scene = self._scene(self._cells_of_scene(row.cells))
-        except ValueError as error:
-            raise self._table.error(f"the floor or the sensor's pose: {error}", row.line) from error
         if not people:
             return Frame(stamp_ns, **scene)
         if len(people) > MAX_BODIES:

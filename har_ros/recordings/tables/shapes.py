@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from itertools import chain, groupby, islice, pairwise, zip_longest
 from typing import NamedTuple
 
@@ -24,7 +25,8 @@ _MOST_BODIES = 512
 _JOINT_KEYS = ("(joint|landmark|keypoint|bone|bodypart|marker).*|name|type", "id")
 
 
-class Row(NamedTuple):
+@dataclass(slots=True)
+class Row:
     """A row's cells, with a last empty one that stands for absent columns."""
 
     line: int
@@ -210,13 +212,14 @@ def _gathered(table: BodyTable) -> BodyTable:
     def bodies(rows: Iterable[Row]) -> Iterator[Row]:
         """Within one time, a person's next body starts when a joint comes up again."""
         found: dict[tuple[str, ...], tuple[Row, set[str]]] = {}
-        for line, cells in rows:
+        for row in rows:
+            cells = row.cells
             person, joint = tuple(cells[index] for index in who), cells[at].strip()
             if (person in found and joint in found[person][1]) or len(found) > _MOST_BODIES:
                 yield from (body for body, _ in found.values())
                 found = {}
             if person not in found:
-                found[person] = Row(line, [cells[index] for index in shared] + blank), set()
+                found[person] = Row(row.line, [cells[index] for index in shared] + blank), set()
             body, seen = found[person]
             if (place := places.get(joint)) is not None:
                 seen.add(joint)
