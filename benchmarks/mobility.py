@@ -1,10 +1,11 @@
-"""Walking speed and time to rise, as the events of the shipped model carry them.
+"""Walking speed and time to rise, as the events of the shipped model carry them; and facing.
 
 Settings were chosen on odd subjects, so only even ones are scored.
 """
 
 import csv
 import io
+import math
 import re
 import zipfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -26,6 +27,7 @@ from har_ros.sensors.moving_base import driving, seen_from
 from har_ros.skeleton import NS_PER_S, Bodies, Floats, Frame, Joint, Motion, Span, mid_hip
 from har_ros.skeleton import quaternions as quat
 from har_ros.skeleton.layouts import AZURE
+from har_ros.tracking import Tracker, facings_rad
 
 Row = list[str]
 View = Callable[[Motion], Iterable[Frame]]
@@ -34,9 +36,15 @@ _model = cache(load_model)
 
 
 def mobility(bench: Bench) -> ResultTable:
-    rows = [*_cmu_speeds(bench), *_gist_speeds(bench), *_real_rises(bench), *_cmu_rises(bench)]
+    rows = [
+        *_cmu_speeds(bench),
+        *_gist_speeds(bench),
+        *_real_rises(bench),
+        *_cmu_rises(bench),
+        *_facings(bench),
+    ]
     header = ["Measure", "Given", "Median error", "90th percentile", "Bias"]
-    return ResultTable("Walking speed in m/s, and time to rise in s", header, rows)
+    return ResultTable("Errors of speed (m/s), time to rise (s) and facing (rad)", header, rows)
 
 
 def _wander(
@@ -121,8 +129,12 @@ def _timed_walk_m_s(motion: Motion) -> float:
     return float(way_m[-1] / 2 / (last_ns - first_ns) * NS_PER_S)
 
 
+def _cmu_walks(bench: Bench) -> list[Motion]:
+    return [walk for walk in _cmu(bench, _PLAIN_WALK) if _timed_walk_m_s(walk) > 0]
+
+
 def _cmu_speeds(bench: Bench) -> Iterator[Row]:
-    walks = [walk for walk in _cmu(bench, _PLAIN_WALK) if _timed_walk_m_s(walk) > 0]
+    walks = _cmu_walks(bench)
     for title, view in _VIEWS.items():
         errors = (_speed_m_s(view(walk)) - _timed_walk_m_s(walk) for walk in walks)
         yield _row(f"Speed, CMU, {title}", errors)
@@ -210,3 +222,22 @@ def _cmu_rises(bench: Bench) -> Iterator[Row]:
             for true in trues
         )
         yield _row(f"Rise, CMU, {title}, against none", errors)
+
+
+def _facing_errors_rad(walk: Motion) -> Iterator[float]:
+    """In each frame, against the direction of the whole walk."""
+    path = walk.bodies.positions[:, Joint.TORSO]
+    x, y, _ = path[3 * len(path) // 4] - path[len(path) // 4]
+    for frame in map(Tracker().track, walk.frames()):
+        yield math.remainder(facings_rad(frame)[0] - math.atan2(y, x), math.tau)
+
+
+def _facings(bench: Bench) -> Iterator[Row]:
+    sets = {
+        "CMU, tracker noise": map(_noisy, _cmu_walks(bench)),
+        "GIST": _scored(bench.raw("gist-gait")),
+    }
+    for title, walks in sets.items():
+        yield _row(
+            f"Facing, {title}", (error for walk in walks for error in _facing_errors_rad(walk))
+        )

@@ -33,8 +33,7 @@ def rises(stamps_ns: Integers, bodies: Floats, floor_z: float | None) -> Iterato
     """The start and end of each rise that levelled `bodies`, `(T, 20, 3)`, show whole."""
     times_s = (stamps_ns - stamps_ns[:1]) / NS_PER_S
     heights = sampled(times_s, mid_hip(bodies)[:, 2:])[:, 0]
-    seen = heights[~np.isnan(heights)]
-    if not len(seen) or np.ptp(seen) < _LEAST_RISE_M:
+    if not (heights - np.fmin.accumulate(heights) >= _LEAST_RISE_M).any():
         return
     necks = sampled(times_s, bodies[:, Joint.NECK, :2])
     rows = times_s.searchsorted(np.arange(len(heights)) * STEP_S)

@@ -31,7 +31,7 @@ def walking_speed_m_s(stamps_ns: Integers, bodies: Floats, floor_z: float | None
     """
     times_s = (stamps_ns - stamps_ns[:1]) / NS_PER_S
     hips = sampled(times_s, mid_hip(bodies)[:, :2])
-    if len(hips) <= _STRIDE_STEPS:
+    if len(hips) <= _STRIDE_STEPS or np.hypot(*np.ptp(hips, axis=0)) < _LEAST_WAY_M:
         return None
     strides = sliding_window_view(hips, _STRIDE_STEPS + 1, axis=0).swapaxes(1, 2)
     ways = strides[:, -1] - strides[:, 0]
