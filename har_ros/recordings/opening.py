@@ -187,9 +187,8 @@ class _Finder:
             return self._rosbag(file, [file])
         else:
             raise unknown_file(file)
-        return Recording(
-            str(file), kind, read, options, options.labels or self.side_files.find(file)
-        )
+        side_file = options.labels or self.side_files.find(file)
+        return Recording(str(file), kind, read, options, side_file, parts=[file])
 
     def _rosbag(self, whole: File, parts: list[File]) -> Recording:
         name, options = str(whole).rstrip("/"), self._options

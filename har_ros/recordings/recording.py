@@ -7,22 +7,23 @@ from pathlib import Path
 from har_ros.recordings.folders import File
 from har_ros.recordings.labels import with_side_labels
 from har_ros.recordings.notices import warn_once
-from har_ros.recordings.options import NS_PER_TIME_UNIT, ReadOptions
-from har_ros.skeleton import Frame, Motion, StampGuard, Step, split_by_person
+from har_ros.recordings.options import ReadOptions
+from har_ros.recordings.tables import time_unit_ns
+from har_ros.skeleton import NS_PER_S, Frame, Motion, StampGuard, Step, split_by_person
 from har_ros.tracking.levelling import Leveller
 
 
 @dataclass(frozen=True, eq=False)
 class Recording:
-    """A CSV file, a bag or one file of a public set. Nothing is read until it is asked for.
+    """A bag or one file. Nothing is read until it is asked for.
 
     Attributes:
         name: Its path.
-        kind: `CSV`, `bag` or a public set's title.
+        kind: `CSV`, `bag`, or the title of a format or a public set.
         read: Starts a pass over the frames, and adds the people named by text to its argument.
         side_file: Where its labels are, if they are not in it.
         person_names: The text behind each id that is a hash, as far as the frames were read.
-        parts: A bag's files.
+        parts: Its file, or a bag's files.
     """
 
     name: str
@@ -35,7 +36,7 @@ class Recording:
 
     def source_files(self) -> list[Path]:
         """The files on disk that it is read from, its labels included."""
-        files = [*(self.parts or [Path(self.name)]), *filter(None, [self.side_file])]
+        files = [*self.parts, *filter(None, [self.side_file])]
         # For a file in a zip, that is the zip.
         places = ((path := Path(str(file)), *path.parents) for file in files)
         return [place for chain in places for place in chain if place.is_file()]
@@ -64,8 +65,8 @@ class Recording:
         frames = self.read(self.person_names)
         if self.side_file is None:
             return frames
-        # --time-units describes CSV files, and may be meant for another of the same command.
-        unit_ns = self.options.time_unit_ns if self.kind == "CSV" else NS_PER_TIME_UNIT["s"]
+        is_table = self.kind == "CSV" and self.parts
+        unit_ns = time_unit_ns(self.parts[0], self.options) if is_table else NS_PER_S
         return with_side_labels(
             frames, self.side_file, unit_ns, self.person_names, check=self.options.check
         )

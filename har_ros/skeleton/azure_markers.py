@@ -38,7 +38,8 @@ class AzureMarkers:
         ids, poses = _poses_by_body(message.markers)
         stamp_ns = stamp_to_ns(message.markers[0].header.stamp)
         self._stamp_minus_arrival_ns = stamp_ns - arrival_ns
-        bodies = AZURE.to_bodies(poses[..., :3] * _MM_PER_M, poses[..., 3:])
+        with np.errstate(over="ignore", invalid="ignore"):
+            bodies = AZURE.to_bodies(poses[..., :3] * _MM_PER_M, poses[..., 3:])
         present = bodies.present
         return Frame(stamp_ns, tuple(compress(ids, present)), bodies[present], AZURE.name)
 

@@ -109,6 +109,11 @@ def test_a_start_needs_its_stop(tmp_path, end, message):
         labels_from(tmp_path, boris_events([(0, 40, "wave")]).replace("STOP", end))
 
 
+def test_an_export_without_labels_is_named(tmp_path, caplog):
+    assert labels_from(tmp_path, audacity([(0, 40, "")])) == ([""] * 12, set())
+    assert "export.txt holds no labels" in caplog.text
+
+
 def test_an_export_past_the_limit_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(reading, "MAX_LABEL_ROWS", 2)
     with pytest.raises(RecordingError, match="limit of 2 rows"):

@@ -117,6 +117,9 @@ def test_a_unit_in_the_header_counts(clip, header, row):
 
 def test_seconds_in_the_header_count_for_a_recording_in_milliseconds(tmp_path):
     clip = save(tmp_path / "clip.csv", table(time=range(1700000000000, 1700000000480, 40)))
+    save(tmp_path / "clip.labels.csv", [HEADER, [0, 0.04, "idle"], [0.04, 0.12, "wave"]])
+    with pytest.raises(RecordingError, match=r"no row lasts .* `start \(s\)`"):
+        read(clip, time_units="ms")
     save(tmp_path / "clip.labels.csv", [["start (s)", "end (s)", "label"], [0.04, 0.12, "wave"]])
     assert labels(clip, time_units="ms") == WAVE
 
@@ -158,3 +161,10 @@ def test_labels_typed_in_other_ways_are_one_label(tmp_path, caplog):
     found = [motion.label for motion in load_motions(tmp_path)]
     assert found == ["hop-on"] * 3 + ["idle", "Clap"]
     assert "'Hop On' is read as 'hop-on'" in caplog.text
+
+
+def test_without_a_unit_the_times_are_in_the_one_that_the_recording_names(tmp_path):
+    header, *rows = table(time=range(0, 480, 40))
+    clip = save(tmp_path / "clip.csv", [["time (ms)", *header[1:]], *rows])
+    save(tmp_path / "clip.labels.csv", [HEADER, [40, 120, "wave"], [200, 440, ""]])
+    assert labels(clip) == WAVE

@@ -11,7 +11,8 @@ from har_ros.recordings.tables.cells import parse_time
 from har_ros.skeleton import NS_PER_S
 
 _TIME = re.compile(
-    r"(?P<ms>\d+)|(?P<s>-?\d+[.,]\d+)|(?P<clock>\d+:\d\d:\d\d[.,]\d+)|(?P<video>(?:\d\d:){3}\d\d)",
+    r"(?P<ms>\d+)|(?P<s>-?\d+[.,]\d+(?:[eE][-+]?\d+)?)"
+    r"|(?P<clock>\d+:\d\d:\d\d[.,]\d+)|(?P<video>(?:\d\d:){3}\d\d)",
     re.ASCII,
 )
 _NS_PER_MS = 1_000_000
@@ -21,8 +22,8 @@ def headless_rows(file: File) -> Iterator[tuple[str, LabelRow]]:
     """Each row with its tier, if it has one."""
     for number, line in enumerate(read_lines(file), 1):
         cells = [cell.strip().strip('"') for cell in line.rstrip().split("\t")]
-        # Audacity puts frequencies after a backslash, and ELAN the video's name after a #.
-        if not any(cells) or cells[0].startswith(("\\", "#")):
+        # Audacity puts frequencies after a backslash, and ELAN may name the video first.
+        if not any(cells) or cells[0].startswith(("\\", "#file:")):
             continue
         try:
             tier, row = _audacity(cells) or _elan(cells)

@@ -11,8 +11,11 @@ from har_ros.recordings.labels.headless import headless_rows
 from har_ros.recordings.labels.rows import LabelRow
 from har_ros.recordings.notices import warn_once
 from har_ros.recordings.tables.cells import CsvFile, parse_person, parse_text, parse_time
+from har_ros.skeleton import NS_PER_S
 
 MAX_LABEL_ROWS = 1_000_000
+#: No activity is over this soon.
+_BLINK_NS = NS_PER_S // 5
 _NO_SUBJECT = "No focal subject"
 
 
@@ -30,10 +33,10 @@ def read_rows(
 ) -> tuple[list[LabelRow], bool]:
     """The rows, and whether they count frames. `unit_ns` is for a header that names no unit."""
     table = CsvFile(file, columns.is_label_header)
-    counts_frames = False
+    counts_frames, names_unit = False, True
     if table.header:
         reader = _TableReader(table, unit_ns, person_names)
-        found, counts_frames = reader.rows(), reader.counts_frames
+        found, counts_frames, names_unit = reader.rows(), reader.counts_frames, reader.names_unit
     else:
         found = headless_rows(file)
     rows, tiers, moments = [], set(), 0
@@ -47,6 +50,14 @@ def read_rows(
         else:
             rows.append(row)
             tiers.add(tier)
+    longest_ns = max((row.end - row.start for row in rows), default=0)
+    if unit_ns < NS_PER_S and not names_unit and 0 < longest_ns < _BLINK_NS and not rows[0].part:
+        raise RecordingError(
+            f"{file}: in the recording's unit of time no row lasts {_BLINK_NS / NS_PER_S} s; name "
+            "the unit in the header: `start (s)` or `start (frames)`"
+        )
+    if not any(row.label or row.subject or row.part for row in rows):
+        warn_once(f"{file} holds no labels")
     if moments:
         warn_once(f"{file}: left out {moments} labels that mark a moment and not a stretch of time")
     if len(tiers) > 1:
@@ -86,7 +97,7 @@ class _TableReader:
         in_frames = {each.unit_ns == columns.FRAMES for each in self._times}
         if len(in_frames) > 1:
             raise table.error("give both the start and the end in frames, or neither")
-        self.counts_frames = in_frames.pop()
+        self.counts_frames, self.names_unit = in_frames.pop(), bool(named.unit)
 
     def rows(self) -> Iterator[tuple[str, LabelRow]]:
         """Each row with its tier. BORIS's START and STOP events are paired."""
