@@ -102,7 +102,7 @@ def _print_tables(history: History) -> None:
         return
     incidents = history_text.incidents(history)
     if about_people := [it for it in incidents if not it.of_sensor]:
-        rows = ([it.when, it.headline, it.story, it.answer or "no"] for it in about_people)
+        rows = ([it.when, it.headline, it.story, it.answer or "–"] for it in about_people)
         print_table(["When", "Alert", "What happened", "Acknowledged"], rows, "Alerts")
     else:
         print("No alerts about anyone while the sensor was watching.")

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from har_ros.care.history import History, Period
 from har_ros.care.history.departures import LEAST_CHANGE
 from har_ros.care.history.periods import (
+    DAY,
     MEASURES,
     RECORDING,
     RISE,
@@ -29,6 +30,7 @@ _HEADLINES = {
     kinds.IMPAIRED: "A fall could go unseen",
     kinds.SENSOR_LOST: "The sensor gave nothing",
 }
+_TITLES = {DAY: "Days", WEEK: "Weeks, with shares of the time alone", RECORDING: "Recordings"}
 _ON_THE_FLOOR = (kinds.FALL, kinds.ON_FLOOR, kinds.RECOVERED)
 _POSTURES = ("sitting", "lying", "walking")
 _NO_VALUE = "–"
@@ -173,22 +175,32 @@ def trend(it: Trend) -> str:
 
 def times_table(periods: list[Period]) -> ResultTable:
     """Days with their totals, or weeks, which are seldom watched alike, with their shares."""
-    weekly = periods[0].kind == WEEK
-    rows = []
-    for period in periods:
-        times_s = period.times_s
-        cells = [time_spent(times_s[what]) for what in ("watched", "alone", "several", *_POSTURES)]
-        if weekly and times_s["alone"]:
-            cells[3:] = (f"{times_s[what] / times_s['alone']:.0%}" for what in _POSTURES)
-        if not times_s["alone"]:
-            cells[3:] = [_NO_VALUE] * 3
-        if not period.watched_s:
-            cells[1:3] = [_NO_VALUE] * 2
-        rows.append([name(period), *cells, *(measure(it, period.median(it)) for it in MEASURES)])
-    header = ["Watched", "Alone", "Several", *map(str.title, _POSTURES), "Speed", "Rise"]
-    if weekly:
-        return ResultTable("Weeks, with shares of the time alone", ["From", *header], rows)
-    return ResultTable("Days", ["", *header], rows)
+    kind = periods[0].kind
+    header = ["Watched", *map(str.title, _POSTURES), "Speed", "Rise", "Alone", "Several"]
+    return ResultTable(
+        _TITLES[kind], ["From" * (kind == WEEK), *header], [*map(times_row, periods)]
+    )
+
+
+def times_row(period: Period) -> list[str]:
+    """Under the header of `times_table`."""
+    times_s, alone_s = period.times_s, period.times_s["alone"]
+    if not alone_s:
+        postures = [_NO_VALUE for _ in _POSTURES]
+    elif period.kind == WEEK:
+        postures = [f"{times_s[what] / alone_s:.0%}" for what in _POSTURES]
+    else:
+        postures = [time_spent(times_s[what]) for what in _POSTURES]
+    return [
+        name(period),
+        time_spent(period.watched_s),
+        *postures,
+        *(measure(what, period.median(what)) for what in MEASURES),
+        *(
+            time_spent(times_s[it]) if period.watched_s else _NO_VALUE
+            for it in ("alone", "several")
+        ),
+    ]
 
 
 def counts_table(history: History) -> ResultTable:
