@@ -3,6 +3,7 @@
 ./har python benchmarks/journal.py
 """
 
+import os
 import random
 import subprocess
 import sys
@@ -70,9 +71,13 @@ def commands(folder: Path) -> Iterator[list[str]]:
 
 
 def _seconds(command: list[str]) -> float:
-    began = time.monotonic()
+    """Of CPU, which other load on the machine changes least."""
+    before = os.times()
     subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
-    return time.monotonic() - began
+    after = os.times()
+    return (
+        after.children_user + after.children_system - before.children_user - before.children_system
+    )
 
 
 def marks() -> Iterator[list[str]]:

@@ -15,7 +15,6 @@ class Snapshot(NamedTuple):
     people: tuple[int, ...]
     poses: Floats
     labels: tuple[str, ...]
-    floor_z: float | None
 
 
 def next_snapshot(frame: TrackedFrame, last: Snapshot | None) -> Snapshot | None:
@@ -24,4 +23,4 @@ def next_snapshot(frame: TrackedFrame, last: Snapshot | None) -> Snapshot | None
     if too_soon or frame.step is Step.DROP:
         return None
     poses = frame.bodies.positions
-    return Snapshot(frame.stamp_ns, frame.people, poses, frame.raw.labels, frame.floor_z)
+    return Snapshot(frame.stamp_ns, frame.people, poses, frame.raw.labels)

@@ -25,14 +25,19 @@ def test_what_is_live_is_kept_and_a_replay_is_not(graph):
     path = graph.state_dir / "har/care/journal.sqlite3"
     nodes = graph.start("pipeline", source="topic", expect_sensor=False, sensor_lost_after_s=3600)
     alerts, events = graph.listen("alerts"), graph.listen("events")
+    done = graph.listen("features")
     publisher = graph.publisher(profile=1000)
     scene = simulate([Person(("wave", "fall_forward"), pause_s=1)], rate_hz=10)
     for origin in (SkeletonFrame.ORIGIN_REPLAY, SkeletonFrame.ORIGIN_LIVE):
-        assert not path.exists()
+        so_far = [graph.call(History, "history", label=label) for label in ("wave", "fall")]
+        assert [(it.success, it.count, it.watched_s) for it in so_far] == 2 * [(True, 0, 0)]
         replayed = origin == SkeletonFrame.ORIGIN_REPLAY
         frames = [skeleton_message(frame, origin=origin) for frame in scene]
         frames[-1].end_of_stream = True
-        Tracker(graph, publisher, frames, rate_hz=40).join()
+        done.clear()
+        for sent, frame in enumerate(frames):
+            wait_until(lambda sent=sent: len(done) > sent - 5)  # or a busy machine would drop some
+            publisher.publish(frame)
         wait_until(lambda r=replayed: any(it.replayed == r and it.end.sec for it in events))
         (fall,) = wait_until(lambda r=replayed: [a for a in alerts[-1].alerts if a.replayed == r])
         assert graph.call(Acknowledge, "acknowledge", id=fall.id, by="Maria").success
