@@ -169,3 +169,13 @@ def test_numbers_that_make_no_body_are_refused(path):
     rows = [[cell for xyz in joints for cell in xyz] for joints in in_order("kinect_v2")]
     with pytest.raises(RecordingError, match="no body in the order of azure"):
         read(save(path, rows), layout="azure", fps=25)
+
+
+def test_a_body_of_odd_proportions_needs_the_layout_named(path):
+    poses = np.array(in_order("azure"), float)
+    ankles = [JOINT_ORDERS["azure"].index(f"{side}_ankle") for side in ("left", "right")]
+    poses[:, ankles, 2] -= 0.6
+    save(path, poses.reshape(12, -1).round(3).tolist())
+    with pytest.raises(RecordingError, match="pass --layout azure"):
+        read(path, fps=25)
+    assert len(read(path, fps=25, layout="azure")) == 12

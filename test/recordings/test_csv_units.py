@@ -98,6 +98,12 @@ def test_an_option_that_fits_no_body_is_refused_with_one_that_does(path, clean, 
     with pytest.raises(RecordingError) as refusal:
         read(save(path, rows), **given)
     assert_same_frames(read(path, **advised(str(refusal.value))), clean)
+    assert len(read(path, check=False, **given)) == 12
+
+
+def test_a_body_that_the_tracker_shrank_is_read_with_a_warning(path, caplog):
+    assert len(read(save(path, other(lambda p: p / 6 + (2, 0, 0))))) == 12
+    assert "the tracker failed" in caplog.text
 
 
 @pytest.mark.parametrize(

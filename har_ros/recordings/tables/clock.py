@@ -88,15 +88,16 @@ def _column_clock(
     are_numbers = sum(map(is_number, cells)) * 2 > len(cells)
     unit = options.time_units if options.time_units != AUTO else parse_name(header[index]).unit
     unit = unit if unit in NS_PER_TIME_UNIT else ""
-    steps, last, last_of = [], math.nan, dict[Hashable, float]()
+    steps: list[float] = []
+    last_of: dict[Hashable, float] = {}
     for cell, (_, person) in zip(cells, sample, strict=True):
         try:
-            last = parse_number(cell) if are_numbers else parse_time(cell, NS_PER_S) / NS_PER_S
+            now = parse_number(cell) if are_numbers else parse_time(cell, NS_PER_S) / NS_PER_S
         except ValueError:
             continue  # refused later, with its line
-        steps.append(last - last_of.get(person, math.nan))
-        last_of[person] = last
-    if not last_of or not (are_numbers or any(cell.strip() for cell in cells)):
+        steps.append(now - last_of.get(person, math.nan))
+        last_of[person] = now
+    if not last_of:
         raise _Unusable(
             f"the time {cells[0][:40]!r} is neither a number nor like 2024-05-31T14:30:00.033; "
             f"write it so, or {_PASS_FPS}"

@@ -75,10 +75,11 @@ def _median(values: Floats) -> float:
 
 
 def _units(name: str, written: Floats, given: str, notes: list[str]) -> str:
-    trunk = _median(np.linalg.norm(written[:, J.NECK] - mid_hip(written), axis=-1))
-    if not trunk > 0:
-        upper_arms = written[:, _SHOULDERS] - written[:, _ELBOWS]
-        trunk = 1.8 * _median(np.linalg.norm(upper_arms, axis=-1))
+    trunks = np.linalg.norm(written[:, J.NECK] - mid_hip(written), axis=-1)
+    if not (trunks > 0).any():
+        trunks = 1.8 * np.linalg.norm(written[:, _SHOULDERS] - written[:, _ELBOWS], axis=-1)
+    # Trackers shrink someone who lies on the floor, so the longer trunks count.
+    trunk = float(np.percentile(trunks[trunks > 0], 80)) if (trunks > 0).any() else math.nan
 
     def fitting(shortest_m: float, longest_m: float) -> list[str]:
         return [unit for unit, m in METRES_PER_UNIT.items() if shortest_m <= trunk * m <= longest_m]
@@ -90,6 +91,9 @@ def _units(name: str, written: Floats, given: str, notes: list[str]) -> str:
     if not given and (usual := fitting(*_USUAL_TRUNK_M)):
         notes.append(f"{found}: read as --units {usual[0]}")
         return usual[0]
+    if not possible and trunk * METRES_PER_UNIT[given or "m"] < _POSSIBLE_TRUNK_M[0]:
+        notes.append(f"{found}, so either the tracker failed or the unit is not {given or 'm'}")
+        return given or "m"
     advice = f"pass --units {' or '.join(possible)}" if possible else "write positions in metres"
     raise RecordingError(
         f"{name}: {found}, which fits nobody in {given or 'm'}: {advice} (if the file is right as "
