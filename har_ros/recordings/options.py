@@ -82,11 +82,6 @@ class ReadOptions:
             raise RecordingError(f"fps is {self.fps:g}; give a number from {slowest} to {fastest}")
         self.to_ros_axes()
 
-    @property
-    def time_unit_ns(self) -> int:
-        """The unit of time that was given, or else a second."""
-        return NS_PER_TIME_UNIT["s" if self.time_units == AUTO else self.time_units]
-
     def to_ros_axes(self) -> Floats:
         """The matrix that takes a CSV's coordinates to REP-103 axes."""
         axes = "ros" if self.axes == AUTO else self.axes
