@@ -187,6 +187,11 @@ def test_openni_trackers_joints_become_frames_with_the_persons_own_sides(tmp_pat
     assert_poses(frames, waving(4))
 
 
+def test_facing_away_from_the_origin_of_a_map_says_nothing_about_sides(tmp_path):
+    poses = pose().positions - (6, 0, 0)
+    assert_poses(read(tf_bag(tmp_path / "bag", openni(poses, parent="map"))), poses)
+
+
 def test_someone_who_clearly_faces_away_keeps_their_sides(tmp_path):
     poses = waving(3) * (-1, -1, 1) + (6, 0, 0)
     assert_poses(read(tf_bag(tmp_path / "bag", openni(poses))), poses)

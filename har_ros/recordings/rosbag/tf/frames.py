@@ -1,7 +1,6 @@
 """From bodies in a TF frame to our axes and sides."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from itertools import chain, islice
 
 import numpy as np
@@ -48,19 +47,18 @@ def tf_frames(
         axes = "z forward and y down" if is_optical else "x forward and z up"
         warn_once(f"{name}: people are upright in {sensor} with {axes}, so it is read that way")
     to_ros = _OPTICAL_TO_ROS if is_optical else np.eye(3)
-    is_swapped = is_openni and _has_swapped_sides(positions @ to_ros.T)
+    is_swapped = is_openni and _has_swapped_sides(positions @ to_ros.T, _is_fixed(sensor))
     if is_swapped:
         warn_once(f"{name}: its left_ frames are on the person's right, so the sides are swapped")
     joints = MIRRORED_JOINTS if is_swapped else slice(None)
-    like = Frame(0, layout=OPENNI.name if is_openni else "generic")
+    # A tracker that was given the wrong frame's name is not where TF says.
+    is_placed = is_optical or not is_named_optical
     for stamp_ns, seen, place in chain(first, remaining):
-        # A tracker that was given the wrong frame's name is not where TF says.
-        is_placed = place and (is_optical or not is_named_optical)
-        yield replace(
-            like,
-            stamp_ns=stamp_ns,
-            ids=tuple(parse_person(body.name, person_names) for body in seen),
+        yield Frame(
+            stamp_ns,
+            tuple(parse_person(body.name, person_names) for body in seen),
             bodies=Bodies.from_raw(np.array([body.positions[joints] for body in seen]) @ to_ros.T),
+            layout=OPENNI.name if is_openni else "generic",
             sensor_pose=_sensor_pose(*place, to_ros) if place and is_placed else None,
         )
 
@@ -109,7 +107,7 @@ def _has_optical_axes(positions: Floats, is_named_optical: bool) -> bool:
     return bool(-up_y > _UPRIGHT and np.nan_to_num(_middle(positions, "HIP")[:, 2]).mean() > 1.2)
 
 
-def _has_swapped_sides(positions: Floats) -> bool:
+def _has_swapped_sides(positions: Floats, is_fixed: bool) -> bool:
     """OpenNI takes everyone to face it, and names their sides as a mirror shows them."""
     left = positions[:, Joint.LEFT_SHOULDER] - positions[:, Joint.RIGHT_SHOULDER]
     forward = quat.unit(quat.cross(left, _up(positions)))
@@ -120,4 +118,6 @@ def _has_swapped_sides(positions: Floats) -> bool:
         _middle(positions, "WRIST") - _middle(positions, "ELBOW"),
     )
     ahead_m = sum(np.nan_to_num(quat.dot(forward, lead)).mean() for lead in leads)
+    if is_fixed:  # then the origin is not the sensor
+        return bool(ahead_m < -_CLEARLY_AHEAD_M)
     return bool(faces_away and ahead_m < _CLEARLY_AHEAD_M)
