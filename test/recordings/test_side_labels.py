@@ -28,6 +28,11 @@ def test_a_side_file_is_found_beside_its_recording_and_is_no_recording_itself(cl
     assert len(open_recordings([clip, side])) == 1
 
 
+def test_a_name_may_end_in_what_would_separate_it(tmp_path):
+    save(tmp_path / "take_.labels.csv", [HEADER, [0.04, 0.12, "wave"]])
+    assert labels(save(tmp_path / "take_.csv", table())) == WAVE
+
+
 def test_the_option_wins_and_takes_a_spreadsheets_spelling(clip):
     save(clip.with_name("clip.labels.csv"), [HEADER, [0, 1, "beside"]])
     rows = [["My notes"], ["Label", "Start (s)", "END"], [], ["wave", "0,04", "0,12"]]
@@ -168,3 +173,11 @@ def test_without_a_unit_the_times_are_in_the_one_that_the_recording_names(tmp_pa
     clip = save(tmp_path / "clip.csv", [["time (ms)", *header[1:]], *rows])
     save(tmp_path / "clip.labels.csv", [HEADER, [40, 120, "wave"], [200, 440, ""]])
     assert labels(clip) == WAVE
+
+
+def test_recordings_that_differ_only_in_case_keep_their_own_labels(clip):
+    if clip.with_name("Clip.csv").exists():
+        pytest.skip("this file system ignores case")
+    other = save(clip.with_name("Clip.csv"), table())
+    save(clip.with_name("Clip.labels.csv"), [HEADER, [0.04, 0.12, "wave"]])
+    assert (labels(clip), labels(other)) == (["old"] * 12, WAVE)

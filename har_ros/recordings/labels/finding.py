@@ -14,7 +14,7 @@ from har_ros.recordings.tables import has_recording_header
 SIDE_FILE_NAME = "labels.csv"
 
 # Windows hides extensions, so people add a second one.
-_NAME = re.compile(r"(?:(.*?)[-._ ]{1,3})?labels?(?:\.(?:csv|tsv|txt)){1,2}", re.IGNORECASE)
+_NAME = re.compile(r"(?:(.*?)(?: - |[-._ ]))?labels?(?:\.(?:csv|tsv|txt)){1,2}", re.IGNORECASE)
 
 
 def holds_labels(file: File) -> bool:
@@ -28,22 +28,18 @@ class SideFiles:
     """Finds side files in any letter case, and lists each folder once."""
 
     def __init__(self) -> None:
-        self._stems: dict[Path, set[str]] = {}
-        self._named: dict[tuple[Path, str], list[File]] = {}
+        self._names: dict[Path, list[str]] = {}
+        self._side_names: dict[tuple[Path, str], list[str]] = {}
         self._met: set[str] = set()
         self._used: set[str] = set()
 
     def add_listing(self, files: Iterable[File]) -> None:
         """Take note of all the files of some folders."""
-        known = set(self._stems)
+        names: dict[Path, list[str]] = {}
         for file in files:
-            if (folder := folder_of(file)) in known:
-                continue
-            stems = self._stems.setdefault(folder, set())
-            if _NAME.fullmatch(file.name) and holds_labels(file):
-                self._named.setdefault((folder, _owner(file).casefold()), []).append(file)
-            else:
-                stems.add(PurePath(file.name).stem)
+            names.setdefault(folder_of(file), []).append(file.name)
+        for folder in names.keys() - self._names.keys():
+            self._add(folder, names[folder])
 
     def meet(self, file: File) -> None:
         """Take note of labels that the user expects to be read."""
@@ -67,24 +63,30 @@ class SideFiles:
                 "as NAME.labels.csv"
             )
 
+    def _add(self, folder: Path, names: list[str]) -> None:
+        self._names[folder] = names
+        for name in names:
+            if (owner := _owner(name)) is not None:
+                self._side_names.setdefault((folder, owner.casefold()), []).append(name)
+
     def _in(self, folder: File, name: str) -> list[File]:
         place = folder_of(folder / SIDE_FILE_NAME)
-        if place not in self._stems:
-            self.add_listing(folder.iterdir())
-        # On Linux, a name in another case may be that of another recording.
-        others = self._stems.get(place, set()) - {name}
-        files = self._named.get((place, name.casefold()), [])
+        if place not in self._names:
+            self._add(place, [file.name for file in folder.iterdir()])
         usual = (f"{name}.{SIDE_FILE_NAME}".lstrip("."), f"{name}_{SIDE_FILE_NAME}")
-        return sorted(
-            (file for file in files if _owner(file) not in others),
-            key=lambda file: (file.name not in usual, file.name),
-        )
+        found = self._side_names.get((place, name.casefold()), [])
+        # On Linux, a name in another case may be that of another recording.
+        stems = (PurePath(other).stem for other in self._names[place])
+        others = set(stems) - {name} if any(_owner(side) != name for side in found) else set()
+        ranked = sorted(found, key=lambda side: (side not in usual, side))
+        files = (folder / side for side in ranked if _owner(side) not in others)
+        return list(filter(holds_labels, files))
 
 
-def _owner(file: File) -> str:
-    """The name of the recording that a side file is named after."""
-    match = _NAME.fullmatch(file.name)
-    return (match and match[1]) or ""
+def _owner(name: str) -> str | None:
+    """What a side file is named after: a recording, or nothing in a bag's folder."""
+    match = _NAME.fullmatch(name)
+    return (match[1] or "") if match else None
 
 
 def warn_of_old_labels(written: Path, meant: File | None = None) -> None:
