@@ -1,6 +1,7 @@
 """Telling someone who stands before a turned sensor from someone who lies or leans.
 
-A straight body does not say which of the two it is. Each function here is one sign of standing.
+A straight body does not say which of the two it is. The signs of standing are walking,
+toppling, a place where nobody could lie, and a sensor's height that is as it was before a knock.
 """
 
 import math
@@ -28,11 +29,12 @@ _STRIDING_RAD, _VERY_STRAIGHT_RAD = math.radians(32), math.radians(16)
 _FOLD_RAD = math.radians(20)
 _HIGHEST_CEILING_M = 4.5
 #: Up, for the usual mountings, and how far from flat a tracker shows someone who lies.
-_USUAL_UPS = np.array([up_of_pitch(math.radians(pitch)) for pitch in range(-6, 51, 2)])
+_PITCHED = np.array([up_of_pitch(math.radians(pitch)) for pitch in range(-6, 51, 2)])
+_USUAL_UPS = quat.unit(np.concatenate([_PITCHED + np.array([0, y, 0]) for y in (-0.1, 0, 0.1)]))
 _FLAT_SIN = math.sin(math.radians(22))
 #: How far someone must walk: to show up, to overrule it, and with their legs hidden.
 _FIRST_WALK_M, _WALK_M, _LEGLESS_WALK_M = 0.25, 0.6, 0.8
-_STEP_M, _FASTEST_M_S, _STEEPEST_WALK = 0.25, 2.5, 0.3
+_STEP_M, _FASTEST_M_S, _STEEPEST_WALK, _MOST_SIDEWAYS = 0.25, 2.5, 0.3, 0.7
 _TOPPLE_NS, _TOPPLED_NECK_M, _SWUNG_M, _SUNK_M = to_ns(0.65), 0.25, 0.12, 0.18
 _RISING, _FASTEST_RISE_M_S, _BELOW_SENSOR_M = 0.4, 1.5, 0.4
 #: A fall is over, and getting up is not, after this long.
@@ -98,7 +100,10 @@ class StandingFinder:
         run = _upright_run(past)
         if not run:
             return None
-        stands = _walked(run, _WALK_M if settled or self.confirmed else _FIRST_WALK_M, moving)
+        known = settled or self.confirmed
+        # A robot that drives up to someone on the floor must not stand them up.
+        lies = known and abs(float(last.line @ up)) < _cos(55)
+        stands = _walked(run, _WALK_M if known else _FIRST_WALK_M, moving=moving, strictly=lies)
         if not settled:
             # Someone who falls or gets up passes through every angle.
             steady = len(run) >= (_STEADY_STANCES if self.confirmed else min(len(past), 3))
@@ -133,8 +138,11 @@ def _mean_line(run: Sequence[Stance]) -> Floats:
     return quat.unit(np.sum([stance.line for stance in run], 0, float))
 
 
-def _walked(run: Sequence[Stance], least_m: float, moving: bool) -> bool:
-    """Whether the body went steadily along a floor that is square to it, on stepping legs."""
+def _walked(run: Sequence[Stance], least_m: float, *, moving: bool, strictly: bool) -> bool:
+    """Whether the body went steadily along a floor that is square to it, on stepping legs.
+
+    `strictly` asks to see each leg in front of the other.
+    """
     line, last = _mean_line(run), run[-1]
     if not 0 < -line @ last.feet < _HIGHEST_CEILING_M:
         return False
@@ -152,12 +160,15 @@ def _walked(run: Sequence[Stance], least_m: float, moving: bool) -> bool:
         way_m = min(math.hypot(*way), math.dist(first.neck, last.neck))
         if way_m < max(least_m, 1.3 * longest_step_m) or abs(way @ line) > _STEEPEST_WALK * way_m:
             continue
+        if abs(way @ last.across) > _MOST_SIDEWAYS * way_m:
+            continue
         # Someone who lies still seems to travel too, when the sensor does.
         seen_m = [stride_m for stride_m in strides if not math.isnan(stride_m)]
         if len(seen_m) > 1:
-            if max(seen_m) - min(seen_m) > min(way_m / 2, _STEP_M):
+            stepped = max(seen_m) - min(seen_m) > min(way_m / 2, _STEP_M)
+            if stepped and (not strictly or min(max(seen_m), -min(seen_m)) > _STEP_M / 2):
                 return True
-        elif way_m > _LEGLESS_WALK_M and not moving:
+        elif way_m > _LEGLESS_WALK_M and not (moving or strictly):
             return True
     return False
 

@@ -114,6 +114,15 @@ def test_a_robot_that_drives_past_someone_lying_does_not_make_them_walk(heading_
         assert errors_deg(tracked(seen), truth).max() < 0.1
 
 
+@pytest.mark.parametrize("lost", [(), LEGS], ids=["", "legs"])
+@pytest.mark.parametrize("fall", ["fall_backward", "fall_sideways"])
+@pytest.mark.parametrize("heading_rad", [0, 0.9, 1.6, 2.5])
+def test_nor_does_one_without_a_pose_that_drives_up_to_someone_who_fell(heading_rad, fall, lost):
+    truth = scene(fall, ("rest", 6), heading_rad=heading_rad, place=(5, 0), rate_hz=5)
+    seen = seen_from(truth, lambda t: Viewpoint(x_m=0.5 * max(t - 3, 0)), with_pose=False)
+    assert errors_deg(tracked(without(seen, lost)), truth).max() < 4
+
+
 def test_rolling_over_and_off_a_bed_is_neither_walking_nor_toppling():
     first = lying("fall_backward", math.pi / 2, 0.55)[0]
     middle = first.bodies.positions[0, Joint.TORSO]
