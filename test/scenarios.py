@@ -43,6 +43,7 @@ def assert_same_events(events, printed):
         received = event.start_ns / 1e9, event.end_ns / 1e9, event.reported_ns / 1e9
         offline = line["start"], line["end"], line["reported"], line["confidence"]
         assert (*received, event.confidence) == pytest.approx(offline, abs=1e-3)
+        assert (event.speed_m_s, event.rise_s) == (line.get("speed_m_s"), line.get("rise_s"))
 
 
 def lossless_replay_gives_the_offline_events(graph, start, bag, model):

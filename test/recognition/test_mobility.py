@@ -62,6 +62,17 @@ def test_a_halt_a_gap_and_a_jump_of_the_tracker_do_not_count():
     assert walking_speed_m_s(stamps_ns, bodies, None) == pytest.approx(1.0, abs=0.02)
 
 
+def test_someone_in_a_wheelchair_has_no_walking_speed():
+    stamps_ns, _ = walk(0)
+    rolled = scene("sit_down")[-1].bodies.positions + stamps_ns[:, None, None] / NS_PER_S * (
+        1,
+        0,
+        0,
+    )
+    rolled[:, [Joint.LEFT_ANKLE, Joint.RIGHT_ANKLE]] = np.nan
+    assert walking_speed_m_s(stamps_ns, rolled, None) is None
+
+
 def test_hidden_legs_do_not_matter_to_the_speed():
     stamps_ns, bodies = walk(1.0)
     bodies[:, LEGS] = np.nan
