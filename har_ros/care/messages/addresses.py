@@ -10,8 +10,9 @@ from urllib.parse import unquote
 
 from har_ros.care.messages.wording import Message
 from har_ros.errors import HarError
+from har_ros.recordings.folders import open_text
 
-_MAX_ADDRESSES, _MAX_FILE_BYTES = 32, 2**16
+_MAX_ADDRESSES, _MAX_CHARACTERS = 32, 2**16
 _MQTT_AT_LEAST_ONCE = 1
 
 
@@ -78,20 +79,14 @@ def refuse_url(file_name: str) -> None:
 
 def read_addresses(path: Path) -> list[Address]:
     """The addresses in a file, one a line. Lines that start with `#` are comments."""
-    from bs4 import UnicodeDammit
-
     refuse_url(str(path))
-    try:
-        with path.expanduser().open("rb") as file:
-            data = file.read(_MAX_FILE_BYTES + 1)
-    except OSError as error:
-        raise HarError(f"cannot read the addresses in {path}: {error.strerror}") from error
-    text = UnicodeDammit(data, user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
+    with open_text(path.expanduser()) as file:
+        text = file.read(_MAX_CHARACTERS + 1)
     found: dict[str, Address] = {}
     for number, line in enumerate(text.splitlines(), 1):
         if url := re.sub(r"(^|\s)#(\s.*)?$|^#.*", "", line.strip()).strip().strip("'\""):
             found.setdefault(url, Address(f"line {number} of {path.name}", url))
-    if len(found) > _MAX_ADDRESSES or len(data) > _MAX_FILE_BYTES:
+    if len(found) > _MAX_ADDRESSES or len(text) > _MAX_CHARACTERS:
         raise HarError(f"{path} is too long; give at most {_MAX_ADDRESSES} addresses, in 64 kB")
     if not found:
         raise HarError(f"{path} lists no address; write one Apprise URL on each line")
