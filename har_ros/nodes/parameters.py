@@ -41,7 +41,7 @@ class Setting:
     def declare(self, node: Node) -> None:
         """Declare it with the user's value, taking `2` for `2.0` and `a` for `[a]`."""
         untyped = ParameterDescriptor(dynamic_typing=True)
-        value = self.checked(node.declare_parameter(self.name, self.default, untyped).value)
+        given = node.declare_parameter(self.name, self.default, untyped).value
         node.undeclare_parameter(self.name)
         descriptor = ParameterDescriptor(
             description=self.description, additional_constraints=" | ".join(self.choices)
@@ -49,7 +49,11 @@ class Setting:
         if self.limits:
             low, high = map(float, self.limits)
             descriptor.floating_point_range = [FloatingPointRange(from_value=low, to_value=high)]
-        node.declare_parameter(self.name, value, descriptor, ignore_override=True)
+        value = self.default
+        try:
+            value = self.checked(given)
+        finally:  # A refused value, which may be a secret, must not stay readable.
+            node.declare_parameter(self.name, value, descriptor, ignore_override=True)
 
     def checked(self, given: Any) -> Any:
         """The value in the parameter's own type, or `HarError` if it is not allowed."""

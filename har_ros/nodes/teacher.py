@@ -20,6 +20,7 @@ from har_ros.nodes.parameters import levelling_settings
 from har_ros.nodes.taught import TaughtModelStore
 from har_ros.nodes.teaching_job import STOPPED, TeachingJob
 from har_ros.recordings import write_recording
+from har_ros.recordings.labels import one_spelling
 from har_ros.skeleton import Frame
 from har_ros.srv import Teach
 
@@ -89,6 +90,7 @@ class Teacher:
         if not request.files and not request.live_examples:
             raise HarError("give examples: files, or a number of live_examples")
         base, output = self._model_name(), str(self._taught.new_path())
+        request.label = one_spelling([request.label], load_model(base).labels)[request.label]
         with tempfile.TemporaryDirectory(prefix="har-examples-") as folder:
             files = [str(Path(name).expanduser()) for name in request.files]
             for number, frames in enumerate(self._capture(request), 1):

@@ -5,6 +5,7 @@ from recorded import BIG_ID, assert_same_frames, busy_frames, read, save, table
 
 from har_ros.errors import RecordingError
 from har_ros.recordings import ReadOptions, load_motions, open_recordings, write_recording
+from har_ros.sensors.simulated import Person, simulate
 
 HEADER = ["start", "end", "label"]
 WAVE = ["", "wave", "wave", "wave", *[""] * 8]
@@ -79,6 +80,7 @@ def test_a_replaced_bag_does_not_inherit_the_old_labels(tmp_path):
         ([HEADER, [1, 0, "wave"]], "line 2: the end comes before"),
         ([HEADER, ["soon", 1, "wave"]], "line 2: the time 'soon'"),
         ([HEADER, [40, 120, "wave"]], "line 2: the row ends at 120 s, after the recording"),
+        ([HEADER, [0, 9, "wave"]], "line 2: the row ends at 9 s, after the recording"),
         ([[*HEADER, "person"], [0, 1, "wave", "nobody"]], "no row of .* meets anyone"),
     ],
 )
@@ -86,6 +88,14 @@ def test_a_side_file_that_cannot_be_meant_is_refused(clip, rows, message):
     save(clip.with_name("clip.labels.csv"), rows)
     with pytest.raises(RecordingError, match=message):
         read(clip)
+
+
+@pytest.mark.parametrize("end", [9999, 99999, 7])
+def test_a_row_may_run_on_past_the_end(tmp_path, end):
+    frames = simulate([Person([("rest", 2)], pause_s=1)], rate_hz=10)
+    write_recording(frames, tmp_path / "clip.csv")
+    save(tmp_path / "clip.labels.csv", [HEADER, [1, end, "wave"]])
+    assert labels(tmp_path / "clip.csv") == [""] * 10 + ["wave"] * (len(frames) - 10)
 
 
 def test_labels_that_reach_no_recording_are_named_and_the_advice_works(clip, caplog):

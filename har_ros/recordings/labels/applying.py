@@ -1,5 +1,6 @@
 """Putting a side file's labels on frames, and refusing rows that cannot be meant for them."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
@@ -82,7 +83,9 @@ def _outside(row: LabelRow, extent: tuple[int, int] | None, counts_frames: bool)
         )
     first, last = extent
     slack = _SLACK_FRAMES if counts_frames else _SLACK_NS
-    if first - slack <= row.start and row.end <= last + slack:
+    # In any wrong unit an end lies many times too far. 9999 is how people write "to the end".
+    is_open = row.end <= 2 * last - first or re.fullmatch("9{3,}0{6,9}", str(row.end))
+    if first - slack <= row.start and (row.end <= last + slack or (row.start <= last and is_open)):
         return None
 
     def show(value: int) -> str:
