@@ -6,8 +6,14 @@ import pytest
 
 from har_ros.models import make_estimator
 from har_ros.recordings.datasets.location import default_data_dir
+from har_ros.recordings.notices import warn_once
 from har_ros.sensors.simulated import Person, simulate
 from har_ros.skeleton import split_by_person
+
+
+@pytest.fixture(autouse=True)
+def no_warning_was_given_yet():
+    warn_once.cache_clear()
 
 
 @pytest.fixture(scope="session")

@@ -1,16 +1,12 @@
 """The `care` node: messages and the journal. Nothing that fails here touches labels or alerts."""
 
 import sys
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from typing import Any
-
-from rclpy.qos import QoSProfile
+from collections.abc import Sequence
 
 from har_ros.nodes import parameters, process
 from har_ros.nodes.alert_relay import AlertRelay
 from har_ros.nodes.journal_keeper import JournalKeeper
-from har_ros.nodes.node import ERROR, OK, WARN, HarNode, explain
+from har_ros.nodes.node import OK, WARN, HarNode
 
 
 class CareNode(HarNode):
@@ -23,31 +19,13 @@ class CareNode(HarNode):
 
     def tick(self, whole_second: bool) -> None:
         if whole_second:
-            with self._contained():
-                self._relay.tick()
+            self.guarded(self._relay.tick)
             self.guarded(self._journal.tick)
-
-    def listen(
-        self, message_type: Any, topic: str, callback: Callable[[Any], None], profile: QoSProfile
-    ) -> None:
-        def contained(message: Any) -> None:
-            with self._contained():
-                callback(message)
-
-        super().listen(message_type, topic, contained, profile)
 
     def health(self) -> tuple[bytes, str, dict[str, object]]:
         warning = self._journal.warning
         level, summary = (WARN, warning) if warning else (OK, self._relay.summary)
         return level, summary, {"messages_waiting": self._relay.waiting}
-
-    @contextmanager
-    def _contained(self) -> Iterator[None]:
-        # In `pipeline`, an exception would end the safety node too.
-        try:
-            yield
-        except Exception as error:
-            self.fault("errors", explain(error), ERROR)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
