@@ -24,7 +24,7 @@ _MEMORY_NS, _MEMORY_STANCES = to_ns(3), 16
 #: Smaller differences from the up in use are left to `TiltEstimator`.
 _OTHER_UP_COS = _cos(25)
 _SAME_LINE_COS, _SAME_FACING_COS = _cos(15), _cos(45)
-_UPRIGHT_TRUNK_COS = _cos(35)
+_UPRIGHT_TRUNK_COS, _RECLINED_TRUNK_COS = _cos(35), _cos(55)
 _STRIDING_RAD, _VERY_STRAIGHT_RAD = math.radians(32), math.radians(16)
 _FOLD_RAD = math.radians(20)
 _HIGHEST_CEILING_M = 4.5
@@ -82,7 +82,8 @@ class StandingFinder:
                     self._toppled_ns = None
             elif found is None:
                 found = self._judge(list(past), up, settled, moving)
-            self.confirmed |= bool(stance.trunk @ up > _UPRIGHT_TRUNK_COS)
+            if not self.confirmed:
+                self.confirmed = bool(stance.trunk @ up > _UPRIGHT_TRUNK_COS) or _reclines(past, up)
         if found is None or contradicted:
             return None
         self.confirmed = True
@@ -122,6 +123,16 @@ def _stands_if_upright(stance: Stance) -> bool:
     """Whether the body is straight, with a floor square to it at a likely way below the sensor."""
     straight = stance.has_legs and stance.bend_rad < STRAIGHT_RAD
     return straight and LOWEST_MOUNT_M < stance.sensor_height_m < _HIGHEST_CEILING_M
+
+
+def _reclines(past: Sequence[Stance], up: Floats) -> bool:
+    """Whether someone stays bent as on a sofa, leaning back but far from flat."""
+    return len(past) >= _STEADY_STANCES and all(
+        stance.bend_rad > _FOLD_RAD
+        and stance.trunk @ up > _RECLINED_TRUNK_COS
+        and stance.line @ up > _RECLINED_TRUNK_COS
+        for stance in past
+    )
 
 
 def _upright_run(past: Sequence[Stance]) -> list[Stance]:
