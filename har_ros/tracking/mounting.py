@@ -79,7 +79,11 @@ class Mounting:
         if (pitch_deg := self._settings.sensor_pitch_deg) is not None:
             return quat.between(up_of_pitch(math.radians(pitch_deg)), pose_up), height_m
         if not self._pose_knows_tilt:
-            return self._by_people(frame, moving), height_m
+            correction = self._by_people(frame, moving)
+            if height_m is None and self._turn is not quat.IDENTITY:
+                # A turned sensor is seldom at the usual height, which would be assumed otherwise.
+                height_m = self._finder.floor_below_m
+            return correction, height_m
 
         positions = frame.bodies.positions @ quat.to_matrix(quat.between(pose_up, UP)).T
         self._estimator.update(positions, frame.bodies.confidence)

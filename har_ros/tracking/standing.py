@@ -27,7 +27,7 @@ _SAME_LINE_COS, _SAME_FACING_COS = _cos(15), _cos(45)
 _UPRIGHT_TRUNK_COS, _RECLINED_TRUNK_COS = _cos(35), _cos(55)
 _STRIDING_RAD, _VERY_STRAIGHT_RAD = math.radians(32), math.radians(16)
 _FOLD_RAD = math.radians(20)
-_HIGHEST_CEILING_M = 4.5
+_HIGHEST_CEILING_M, _HIGHEST_HIPS_M, _ANKLE_M = 4.5, 1.5, 0.07
 #: Up, for the usual mountings, and how far from flat a tracker shows someone who lies.
 _PITCHED = np.array([up_of_pitch(math.radians(pitch)) for pitch in range(-6, 51, 2)])
 _USUAL_UPS = quat.unit(np.concatenate([_PITCHED + np.array([0, y, 0]) for y in (-0.1, 0, 0.1)]))
@@ -47,10 +47,12 @@ class StandingFinder:
 
     Attributes:
         confirmed: Someone has been seen upright, standing or seated, by the up in use.
+        floor_below_m: From the sensor to the soles of whoever last stood, if anyone has.
     """
 
     def __init__(self) -> None:
         self.confirmed = False
+        self.floor_below_m: float | None = None
         self._stances: dict[int, deque[Stance]] = {}
         self._sensor_height_m: float | None = None
         #: When up was taken from a body that toppled, until someone stands by it.
@@ -68,7 +70,8 @@ class StandingFinder:
             person: self._stances.get(person) or deque(maxlen=_MEMORY_STANCES)
             for person in frame.ids
         }
-        found, contradicted = None, False
+        found: list[Stance] = []
+        contradicted = False
         for person, body in zip(frame.ids, frame.bodies.positions, strict=True):
             if (stance := Stance.of(frame.stamp_ns, body)) is None:
                 continue
@@ -78,29 +81,33 @@ class StandingFinder:
             past.append(stance)
             if settled and stance.line @ up > _SAME_LINE_COS and _stands_if_upright(stance):
                 self._sensor_height_m, contradicted = stance.sensor_height_m, True
+                self.floor_below_m = _ANKLE_M - float(stance.feet @ up)
                 if self._toppled_ns is not None and stance.stamp_ns - self._toppled_ns > _FALL_NS:
                     self._toppled_ns = None
-            elif found is None:
+            elif not found:
                 found = self._judge(list(past), up, settled, moving)
             if not self.confirmed:
                 self.confirmed = bool(stance.trunk @ up > _UPRIGHT_TRUNK_COS) or _reclines(past, up)
-        if found is None or contradicted:
+        if not found or contradicted:
             return None
+        line, last = _mean_line(found), found[-1]
         self.confirmed = True
-        return found
+        self.floor_below_m = _ANKLE_M - float(line @ last.feet) if last.has_legs else None
+        return line
 
-    def _judge(self, past: list[Stance], up: Floats, settled: bool, moving: bool) -> Floats | None:
+    def _judge(self, past: list[Stance], up: Floats, settled: bool, moving: bool) -> list[Stance]:
+        """The stances in which this person stood by another up; none if they did not."""
         last = past[-1]
-        if not self.confirmed and not settled and (line := _toppled_from(past, up)) is not None:
+        if not self.confirmed and not settled and (run := _toppled_from(past, up)):
             self._toppled_ns = last.stamp_ns
-            return line
+            return run
         # `TiltEstimator` cannot make a start on a body that is far from the sensor's own up.
         beyond = not settled and last.has_legs and last.line @ UP < _cos(40)
         if last.line @ up > _OTHER_UP_COS and not beyond:
-            return None
+            return []
         run = _upright_run(past)
         if not run:
-            return None
+            return []
         known = settled or self.confirmed
         # A robot that drives up to someone on the floor must not stand them up.
         lies = known and abs(float(last.line @ up)) < _cos(55)
@@ -114,9 +121,9 @@ class StandingFinder:
         elif self._sensor_height_m is not None:
             stands = stands or _sensor_was_knocked(run, up, self._sensor_height_m)
         if not stands:
-            return None
+            return []
         self._toppled_ns = None
-        return _mean_line(run)
+        return run
 
 
 def _stands_if_upright(stance: Stance) -> bool:
@@ -188,18 +195,17 @@ def _cannot_be_lying(run: Sequence[Stance], confirmed: bool) -> bool:
     """Whether no sensor that is mounted as usual would see someone lie or lean like this."""
     last = run[-1]
     if not last.has_legs:
-        # A trunk alone can lean any way, but it does not stay upside down.
-        return (
-            not confirmed and len(run) > 2 and last.line[2] < -_cos(35) < 0 < last.sensor_height_m
-        )
+        # A trunk alone can lean any way, but it does not stay upside down, or high in the air.
+        unlikely = last.line[2] < -_cos(35) or last.hips[2] > _HIGHEST_HIPS_M
+        return unlikely and not confirmed and len(run) > 2 and last.sensor_height_m > 0
     if not _stands_if_upright(last) or last.sensor_height_m > HIGHEST_MOUNT_M:
         return False
     flat = np.abs(_USUAL_UPS @ last.line) < _FLAT_SIN
     return not (flat & (_USUAL_UPS @ last.hips < -LOWEST_MOUNT_M)).any()
 
 
-def _toppled_from(past: Sequence[Stance], up: Floats) -> Floats | None:
-    """The line of a body that was straight and steady, and now swings or sinks over its feet.
+def _toppled_from(past: Sequence[Stance], up: Floats) -> list[Stance]:
+    """The stances of a body that was straight and steady, and now swings or sinks over its feet.
 
     Someone who lies and sits up leaves their hips where they were.
     """
@@ -222,8 +228,8 @@ def _toppled_from(past: Sequence[Stance], up: Floats) -> Floats | None:
             and len(run := _upright_run(past[:end])) > 1
             and min(stance.bend_rad for stance in run) < _VERY_STRAIGHT_RAD
         ):
-            return _mean_line(run)
-    return None
+            return run
+    return []
 
 
 def _may_be_rising(before: Stance, last: Stance, up: Floats) -> bool:

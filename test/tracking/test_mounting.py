@@ -188,6 +188,16 @@ def test_an_upside_down_floor_plane_that_jitters_moves_nobody():
         np.testing.assert_allclose(frame.bodies.positions, true.bodies.positions, atol=0.1)
 
 
+def test_the_floor_under_a_turned_sensor_is_where_people_stood():
+    last = tracked(mounted(scene("walk", "lie_down", place=(5, 0)), *MOUNTINGS["ceiling"]))[-1]
+    assert last.sensor_z - last.floor_z == pytest.approx(2.8, abs=0.1)
+
+
+def test_a_trunk_that_would_be_high_in_the_air_is_upright():
+    truth = scene("rest")
+    assert errors_deg(tracked(without(mounted(truth, 50, 0), LEGS)), truth)[15:].max() < 6
+
+
 def test_what_shows_up():
     down = lying("fall_forward", 1.5)
     seated = scene("sit_down")[-5:]
