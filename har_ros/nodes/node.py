@@ -48,12 +48,12 @@ class HarNode(LifecycleNode):
         self.counts: Counter[str] = Counter()
         self.people = 0
         self._settings = {setting.name: setting for setting in settings}
-        self._bad_values: dict[str, HarError] = {}
+        self._bad_values: dict[str, str] = {}
         for setting in settings:
             try:
                 setting.declare(self)
             except HarError as error:
-                self._bad_values[setting.name] = error
+                self._bad_values[setting.name] = str(error)
         self.add_on_set_parameters_callback(self._on_set_parameters)
         # Jazzy's rclpy raises when asked for a transition that the present state does not have.
         change_state: Any = self._service_change_state
@@ -206,8 +206,8 @@ class HarNode(LifecycleNode):
 
     def _attempt(self, step: Callable[[], None], undo: ExitStack) -> bool:
         try:
-            for bad_value in self._bad_values.values():
-                raise bad_value.with_traceback(None)
+            if self._bad_values:
+                raise HarError(next(iter(self._bad_values.values())))
             step()
         except Exception as error:  # rclpy would swallow it without a word
             repeated = self._start_pending and explain(error) == self._failure

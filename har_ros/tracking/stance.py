@@ -12,7 +12,7 @@ from har_ros.skeleton import quaternions as quat
 
 _LEFT = np.array([Joint.LEFT_SHOULDER, Joint.LEFT_HIP, Joint.LEFT_KNEE, Joint.LEFT_ANKLE])
 _RIGHT = np.array([Joint.RIGHT_SHOULDER, Joint.RIGHT_HIP, Joint.RIGHT_KNEE, Joint.RIGHT_ANKLE])
-#: From the neck to the soles, in lengths from neck to hips, and from neck to torso.
+#: From the neck to the ankles, in lengths from neck to hips, and from neck to torso.
 _TRUNKS, _HALF_TRUNKS = 2.8, 5.6
 _SMALLEST_M = 0.6
 
