@@ -78,8 +78,8 @@ def locked(path: Path) -> Iterator[None]:
 
 
 def _cache() -> Path:
-    user_cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    return Path(os.environ.get("HAR_CACHE") or user_cache / "har_ros").absolute()
+    user_cache = os.environ.get("XDG_CACHE_HOME") or "~/.cache"
+    return Path(os.environ.get("HAR_CACHE") or f"{user_cache}/har_ros").expanduser().absolute()
 
 
 def _interface_files() -> list[Path]:

@@ -39,8 +39,7 @@ def fall(tmp_path):
     return tmp_path / "fall.csv"
 
 
-def test_alerts_get_through_after_a_hundred_other_participants(tmp_path, monkeypatch, fall):
-    monkeypatch.setattr(domain, "_DOMAINS", range(215, 232))
+def test_alerts_get_through_after_a_hundred_other_participants(tmp_path, fall):
     aloof = tmp_path / "aloof.xml"
     aloof.write_text(ALOOF)
     with Graph(tmp_path) as graph:

@@ -7,8 +7,8 @@ from contextlib import contextmanager
 
 from har_ros.errors import HarError
 
-#: Far from the ids that robots use, and clear of Linux's ephemeral ports.
-_DOMAINS = range(215, 233)
+#: Far from the ids that robots use, and clear of Linux's ephemeral ports. 232 has few ports.
+_DOMAINS = range(215, 232)
 # RTPS gives domain d the ports from 7400 + 250 d, and its first participant the eleventh of them.
 _FIRST_PORT, _PORTS_EACH, _FIRST_PARTICIPANT = 7400, 250, 10
 
