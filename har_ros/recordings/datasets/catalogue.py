@@ -1,6 +1,6 @@
 """The public sets that can be read, with their credits."""
 
-from har_ros.recordings.datasets import parsers
+from har_ros.recordings.datasets import background, parsers
 from har_ros.recordings.datasets.dataset import Dataset
 from har_ros.recordings.folders import File
 from har_ros.skeleton.layouts import KINECT_V1, KINECT_V2, OPENNI
@@ -17,6 +17,7 @@ _CLIP = r"a\d\d_s\d\d_e\d\d"
 _NUMBER = r"[-+.\dEe]+"
 _SPACED_NUMBERS = rf"\s*{_NUMBER}\s+{_NUMBER}\s"
 _ACTION_RECOGNITION_2015 = "github.com/ahmedhamdy2121/CV_Action_Recognition_2015 at 7eb289d"
+_ACTION2POSE = "github.com/hyuneu-n/action2pose at b8eaea1"
 
 
 def _has_no_cad60_label(file: File) -> bool:
@@ -119,6 +120,43 @@ _SETS = (
         file_name=r"Seq\d+_\d+\.csv",
         first_line=r"HipCenter; ?Spine;",
         parse=parsers.precog,
+    ),
+    Dataset(
+        name="cmu",
+        title="CMU motion capture",
+        citation="The data used in this project was obtained from mocap.cs.cmu.edu. The database "
+        "was created with funding from NSF EIA-0196217",
+        terms="free for all uses, products included; the data itself may not be resold",
+        home="http://mocap.cs.cmu.edu",
+        copy=_ACTION2POSE,
+        layout="generic",
+        file_name=r"\d{2,3}_\d\d\.npy",
+        first_line=None,
+        parse=background.cmu,
+    ),
+    Dataset(
+        name="humanact12",
+        title="HumanAct12",
+        citation="Guo et al., Action2Motion, ACM Multimedia, 2020, arXiv:2007.15240",
+        terms="none found for the data; the authors ask for a citation",
+        home="https://arxiv.org/abs/2007.15240",
+        copy=_ACTION2POSE,
+        layout="generic",
+        file_name=r"P\d\dG\d\dR\d\dF\d{4}T\d{4}A\d{4}\.npy",
+        first_line=None,
+        parse=background.humanact12,
+    ),
+    Dataset(
+        name="gist-gait",
+        title="GIST gaits",
+        citation="Jun, Lee, Lee, Lee, Kim, IEEE Access 8, 2020, doi:10.1109/ACCESS.2020.3013029",
+        terms="none stated",
+        home="https://github.com/kooksung/pathological_gait_datasets",
+        copy="github.com/kooksung/pathological_gait_datasets at 1244cce",
+        layout=KINECT_V2.name,
+        file_name=r"human\d+_\w+_SkeletonData\d\.csv",
+        first_line=_SPACED_NUMBERS,
+        parse=background.gist_gait,
     ),
 )
 DATASETS = {dataset.name: dataset for dataset in _SETS}

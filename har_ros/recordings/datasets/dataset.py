@@ -15,7 +15,8 @@ class Dataset:
 
     Attributes:
         copy: The public copy that the reader was written against.
-        file_name, first_line: Patterns that each of its recordings matches.
+        file_name, first_line: Patterns that each of its recordings matches. A binary file has no
+            first line.
         is_left_out: True for a file that is read only when it is named by itself.
     """
 
@@ -27,7 +28,7 @@ class Dataset:
     copy: str
     layout: str
     file_name: str
-    first_line: str
+    first_line: str | None
     parse: Callable[[File], Motion]
     is_left_out: Callable[[File], bool] = lambda _: False
 
@@ -35,6 +36,8 @@ class Dataset:
         """Whether this is one of the set's recordings, wherever it lies."""
         if not re.fullmatch(self.file_name, file.name):
             return False
+        if self.first_line is None:
+            return True
         first = next((line for line in read_lines(file) if line.strip()), "")
         return not first or re.match(self.first_line, first) is not None
 
