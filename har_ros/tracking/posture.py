@@ -37,13 +37,14 @@ class PosturePoints(NamedTuple):
     @classmethod
     def of(cls, body: Floats) -> "PosturePoints":
         """From one body's joints, `(20, 3)`."""
-        joints = body.tolist()
+        return cls.among(body.tolist())
+
+    @classmethod
+    def among(cls, joints: Sequence[Point]) -> "PosturePoints":
+        """From one body's joints as plain floats."""
         left = joints[Joint.LEFT_HIP : Joint.LEFT_ANKLE + 1]
         right = joints[Joint.RIGHT_HIP : Joint.RIGHT_ANKLE + 1]
-        hips = [
-            b if isnan(a) else a if isnan(b) else (a + b) / 2
-            for a, b in zip(left[0], right[0], strict=True)
-        ]
+        hips = middle(left[0], right[0])
         lower = isnan(right[1][2]) or left[1][2] + left[2][2] < right[1][2] + right[2][2]
         hip, knee, ankle = left if lower else right
         return cls(joints[Joint.HEAD], joints[Joint.NECK], hips, (hip, knee, ankle))
@@ -78,6 +79,13 @@ class PosturePoints(NamedTuple):
             return SITTING
         folded = dist(self.neck, knee) < 1.2 * trunk_m and not slope(knee, ankle) < _STEEP_LEG
         return BENDING if folded else LYING
+
+
+def middle(left: Point, right: Point) -> Point:
+    """Midway between two joints, or the one that is not lost."""
+    if isnan(left[2] + right[2]):
+        return right if isnan(left[2]) else left
+    return (left[0] + right[0]) / 2, (left[1] + right[1]) / 2, (left[2] + right[2]) / 2
 
 
 def slope(upper: Point, lower: Point) -> float:

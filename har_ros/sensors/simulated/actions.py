@@ -49,6 +49,10 @@ _SUPINE = {
     **dict.fromkeys(("spine", "head"), (-1, 0, 0.05)),
     **both(arm=(1, 0.4, -0.05), forearm=(1, 0.2, 0)),
 }
+_ON_ALL_FOURS = {
+    **dict.fromkeys(("spine", "head"), (1, 0, 0.25)),
+    **both(arm=(0.1, 0.1, -1), forearm=(0.15, 0, -1), thigh=(0.1, 0.1, -1), shin=(-1, 0, 0.05)),
+}
 _BRACING = both(arm=(0.5, 0.5, -0.6), forearm=(0.8, 0.2, 0.1))
 _SPRAWLED = {
     **_UPRIGHT,
@@ -159,4 +163,13 @@ ACTIONS = {
         0.9,
         _through((0.4, {**_KNEES_GIVING, **_BRACING}), (0.85, _ON_THE_FLOOR), (1, _ON_THE_FLOOR)),
     ),
+    "fall_on_all_fours": Action(
+        "fall",
+        0.8,
+        _through((0.35, {**_KNEES_GIVING, **_BRACING}), (0.85, _ON_ALL_FOURS), (1, _ON_ALL_FOURS)),
+    ),
+    "get_on_all_fours": Action(
+        "", 3.5, _through((0.35, _SQUATTING), (0.65, _KNEELING), (1, _ON_ALL_FOURS))
+    ),
+    "crawl": Action("", 3.0, _through((1, {})), speed_m_s=0.3),
 }

@@ -163,3 +163,48 @@ def test_lost_joints_do_not_hide_a_fall():
 def test_a_real_fall_and_recovery(data):
     recording = open_recording(data / "falls.zip/falls/fall/fallfree-1-19-4.csv")
     assert kinds(recording.frames()) == ["fall", "recovered"]
+
+
+@pytest.mark.parametrize("floor", [False, True])
+def test_a_fall_onto_hands_and_knees(floor):
+    frames = scene("fall_on_all_fours", ("rest", 4), floor=floor)
+    fall, on_floor = alerts_of(frames, on_floor_after_s=4)
+    assert (fall.kind, on_floor.kind) == ("fall", "on_floor")
+    assert "hands and knees" in fall.detail
+
+
+@pytest.mark.parametrize("fall", FALLS[:3])
+@pytest.mark.parametrize("duration_s", [3, 5, 7])
+def test_a_slow_topple_is_a_fall(fall, duration_s):
+    assert kinds(scene((fall, duration_s))) == ["fall"]
+
+
+@pytest.mark.parametrize("name", ["tst-17", "tst-18", "tst-19", "tst-20", "tst-21"])
+def test_real_falls_are_described_as_they_end(data, name):
+    (alert,) = alerts_of(open_recording(data / f"falls.zip/falls/fall/{name}.csv").frames())
+    assert ("lying" if name < "tst-20" else "sitting") in alert.detail
+
+
+def test_one_who_lands_on_the_hips_and_rolls_back_has_not_ended_sitting():
+    (alert,) = alerts_of(
+        scene("rest", ("fall_seated", 0.7), ("fall_backward", 0.45), "rest", pause_s=0)
+    )
+    assert "lying" in alert.detail
+
+
+def lowered(frames, start_s, metres, duration_s=0.4):
+    """Everything drops, ever faster."""
+    shares = (np.clip((seconds(frame) - start_s) / duration_s, 0, 1) for frame in frames)
+    return [shifted(f, (0, 0, -metres * share**2)) for f, share in zip(frames, shares, strict=True)]
+
+
+def test_jumping_off_a_platform_into_a_squat():
+    assert kinds(lowered(scene(("squat", 1.5), rate_hz=30), 1.1, 0.9)) == []
+
+
+def test_out_of_bed_is_a_fall_and_recovered_waits_until_they_stand():
+    lying = [frame for frame in scene("lie_down", ("rest", 6), "get_up") if seconds(frame) > 8]
+    frames = lowered([shifted(frame, (0, 0, 0.6)) for frame in lying], 9.5, 0.6)
+    fall, recovered = alerts_of(frames)
+    assert (fall.kind, recovered.kind) == ("fall", "recovered")
+    assert recovered.reported_ns > 19 * NS_PER_S

@@ -10,7 +10,7 @@ from trackers import within_view
 from watching import alerts_of, empty_room, feed, hidden, kinds, scene, seconds, shifted
 
 from har_ros.errors import HarError
-from har_ros.evaluation.falls import held
+from har_ros.evaluation.fall_conditions import held
 from har_ros.recognition.safety import AlertStore, RestZone, SafetyMonitor, SafetySettings
 from har_ros.recognition.safety.open_alerts import MAX_OPEN_ALERTS
 from har_ros.recordings import open_recording
@@ -43,7 +43,7 @@ class TestOnTheFloor:
         assert on_floor.height_lost_m == fall.height_lost_m
         assert fall.id == fall.incident == on_floor.incident == recovered.incident
 
-    @pytest.mark.parametrize("way", [("fall_backward", 9), ("fall_seated", 6), "lie_down"])
+    @pytest.mark.parametrize("way", [("fall_backward", 14), ("fall_seated", 6), "lie_down"])
     def test_however_they_got_there(self, way):
         assert kinds(scene(way, ("rest", 6)), **SOON) == ["on_floor"]
 

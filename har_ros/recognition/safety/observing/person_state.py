@@ -1,101 +1,66 @@
-"""What the safety monitor knows about one person: size, floor, stance and their last seconds."""
+"""What the observer knows about one person: size, floor, stance and their last seconds."""
 
-from collections import deque
-from math import atan2, dist, isnan
-from statistics import median
-from typing import NamedTuple
+from collections.abc import Callable
+from itertools import takewhile
+from math import atan2, dist, inf, isnan
 
 import numpy as np
 
-from har_ros.recognition.safety.observing.floor_height import FloorEstimator, Room
+from har_ros.recognition.safety.observing import doubts
+from har_ros.recognition.safety.observing.figure import Figure, Joints
+from har_ros.recognition.safety.observing.floor_height import FloorClues, FloorEstimator
+from har_ros.recognition.safety.observing.history import History, Measurement
 from har_ros.recognition.safety.observing.records import STEADY_NS, Fall, Sighting
+from har_ros.recognition.safety.observing.stance import Stance, is_tall, stance_of
+from har_ros.recognition.safety.observing.stature import (
+    LARGEST_M,
+    SMALLEST_M,
+    USUAL_STATURE_M,
+    Stature,
+    size_m,
+)
+from har_ros.recognition.safety.observing.stillness import Stillness
 from har_ros.recognition.safety.records import Place
-from har_ros.skeleton import Floats, Frame, Joint, to_ns
+from har_ros.skeleton import Floats, Frame, to_ns
 from har_ros.tracking import TrackedFrame, places
 from har_ros.tracking.levelling import centres
-from har_ros.tracking.posture import BENDING, LYING, SITTING, PosturePoints, slope
 
-#: Every frame is kept, and people are measured this often.
-_LOOK_NS = to_ns(0.19)
-_MEMORY_LOOKS = 18
-_MEMORY_FRAMES, _LEAST_STEP_NS = 140, to_ns(0.024)
-
-# Lengths without a unit are in statures: shares of the person's own height.
-#: Head this far above the ankles: standing at full height.
-TALL = 0.78
-#: A chest or hips below these put someone down, and they stay so until a little above them.
-_LYING_CHEST, _STAYING_DOWN = 0.19, 0.04
-_FLOOR_SITTING_HIPS, _FLOOR_SITTING_CHEST = 0.1, 0.36
-#: Trackers prop up someone who lies facing them, and hang the legs far below the floor.
-_HANGING_FEET, _HANGING_CHEST = 0.22, 0.3
-_TUCKED_FEET = 0.2
-_SEAT_HIPS, _RISEN_HIPS = 0.19, 0.38
+_MEASURE_NS = to_ns(0.19)
+#: The last judgement holds this long through frames with too few joints.
+_HOLD_NS = to_ns(0.6)
+_WRONG_UNITS_M = 30
+# In statures.
 _LANDED_HIPS = 0.08
 _LEAP = 0.35
-#: Trackers prop up people who lie on a sofa, so a trunk at this slope, or a foot up, is rest too.
-_RECLINED_TRUNK, _RAISED_FEET = 0.8, 0.1
-_SETTLING_NS = to_ns(5)
-
-_ANKLES = np.array([Joint.LEFT_ANKLE, Joint.RIGHT_ANKLE])
-_RESTLESS_JOINTS = np.array([Joint.HEAD, Joint.TORSO, Joint.LEFT_WRIST, Joint.RIGHT_WRIST])
-_MOVEMENT_M = 0.12
-_JITTER_SMOOTHING = 0.25
-
-
-class Look(NamedTuple):
-    """One measurement.
-
-    Attributes:
-        trunk_z: Midway between neck and hips.
-        chest_z: Midway between that and the head.
-        floor_guessed: `floor_z` is an assumption, as nothing has shown the floor yet.
-    """
-
-    stamp_ns: int
-    trunk_z: float
-    chest_z: float
-    floor_z: float
-    floor_guessed: bool
-    stature_m: float
 
 
 class PersonState:
     """One tracked person.
 
     Attributes:
-        frames: `(stamp_ns, levelled joints)` of the last three seconds or more.
-        down: Lying or sitting on the floor. `up` is standing, or on furniture; kneeling,
-            crouching and crawling are neither.
-        steady_ns: For how long `down` and `up` have been as they are.
-        leapt: They rose further since the last look than anyone can.
+        is_person: The skeleton has had a size that a person can have.
+        figure: The last that was measured.
+        steady_ns: For how long they have been down, or up, or neither.
         fallen: A fall was reported, and they have not been up since.
     """
 
     def __init__(self, track: int, stamp_ns: int) -> None:
-        self.track, self.person = track, 0
-        self.frames: deque[tuple[int, Floats]] = deque(maxlen=_MEMORY_FRAMES)
-        self.looks: deque[Look] = deque(maxlen=_MEMORY_LOOKS)
-        self.seen_ns = self.next_look_ns = self.still_since_ns = self._changed_ns = stamp_ns
-        self.steady_ns = 0
-        self.in_view = self.down = self.up = self.tall = self.leapt = False
-        self.fallen = self.was_up = False
+        self.track, self.person, self.history = track, 0, History()
+        self.first_ns = self.seen_ns = self.next_measure_ns = stamp_ns
+        self.figure: Figure | None = None
+        self.stance, self.steady_ns, self._changed_ns = Stance(), 0, stamp_ns
+        self.in_view = self.is_person = self.tall = self.fallen = self.was_up = False
+        self.doubt, self._leapt = "", False
+        self.possible_fall: Fall | None = None
         self._source = (Frame(stamp_ns), 0)
-        self._statures_m: deque[float] = deque(maxlen=25)
-        self._floor_estimator = FloorEstimator()
-        self._reclined_ns: int | None = None
-        self._smoothed: Floats | None = None
-        self._still_at: Floats | None = None
+        self._blind_since_ns: int | None = None
+        self._stature, self._floor_doubt = Stature(), doubts.FloorDoubt(stamp_ns)
+        self._floor_estimator, self._pinned = FloorEstimator(), doubts.PinnedHips()
+        self._stillness = Stillness(stamp_ns)
 
     @property
     def steady(self) -> bool:
         return self.steady_ns >= STEADY_NS
-
-    @property
-    def resting(self) -> bool:
-        """Whether they lay or reclined as they came to keep still, or have done since."""
-        return (
-            self._reclined_ns is not None and self._reclined_ns > self.still_since_ns - _SETTLING_NS
-        )
 
     @property
     def place(self) -> Place:
@@ -112,32 +77,49 @@ class PersonState:
         x, y, _ = centres(frame.bodies.positions)[row].tolist()
         return abs(atan2(y, x))
 
+    def away_m(self, other: "PersonState") -> float:
+        """Between the hips of two people, as last measured; infinite if either has none."""
+        if self.figure is None or other.figure is None:
+            return inf
+        return dist(self.figure.points.hips, other.figure.points.hips)
+
     def see(self, frame: TrackedFrame, row: int) -> None:
         """Keep the body in one row of a frame."""
-        stamp_ns = self.seen_ns = frame.clock_ns
+        self.seen_ns, self.possible_fall = frame.clock_ns, None
         self.person, self.in_view, self._source = frame.people[row], True, (frame.raw, row)
-        if not self.frames or stamp_ns - self.frames[-1][0] >= _LEAST_STEP_NS:
-            self.frames.append((stamp_ns, frame.bodies.positions[row]))
+        self.history.add_frame(frame.clock_ns, frame.bodies.positions[row])
 
-    def look(self, room: Room) -> bool:
-        """Measure the latest frame; false if too little of the body is in it."""
-        stamp_ns, body = self.frames[-1]
-        points = PosturePoints.of(body)
-        head, neck, hips, (_, _, ankle) = points
-        if isnan(head[2] + neck[2] + hips[2]):
-            return False
-        self.next_look_ns = stamp_ns + _LOOK_NS
-        if not self.down:  # Trackers shrink people who are on the floor.
-            self._statures_m.append(points.stature_m)
-        stature_m = median(self._statures_m)
-        self.tall = head[2] - ankle[2] > TALL * stature_m
-        floor_z, guessed = self._floor_estimator.floor_z(points, stature_m, self.tall, room)
-        trunk_z = (neck[2] + hips[2]) / 2
-        look = Look(stamp_ns, trunk_z, (trunk_z + head[2]) / 2, floor_z, guessed, stature_m)
-        self.leapt = bool(self.looks) and look.chest_z - self.looks[-1].chest_z > _LEAP * stature_m
-        self.looks.append(look)
-        self._judge_stance(points, look, body)
-        self._notice_movement(stamp_ns, body)
+    def measure(self, clues: FloorClues, *, up_known: bool, may_be_carer: bool) -> bool:
+        """Judge the latest frames. False if they show something that is nobody."""
+        since_ns = self.next_measure_ns - _MEASURE_NS
+        self.next_measure_ns, self._leapt = self.seen_ns + _MEASURE_NS, False
+        if not self._pinned.ruled_out:
+            frame, row = self._source
+            self._pinned.see(frame.bodies.positions[row].tolist())
+        if self._pinned.found:
+            return self._cannot_judge(doubts.PINNED_HIPS)
+
+        for stamp_ns, body in takewhile(lambda f: f[0] > since_ns, reversed(self.history.frames)):
+            joints = body.tolist()
+            if not self.is_person and not isnan(height_m := size_m(joints)):
+                if height_m > _WRONG_UNITS_M:
+                    return self._cannot_judge(doubts.NOT_METRES)
+                if not SMALLEST_M < height_m < LARGEST_M:
+                    return False
+                self.is_person = True
+            stature_m = self._stature_m(joints)
+            if figure := Figure.of(joints, stature_m):
+                self._take(stamp_ns, figure, stature_m, clues, may_be_carer)
+                self._stillness.see(stamp_ns, joints)
+                unsure = self.history.measurements[-1].floor.guessed and not self.stance.down
+                self.doubt = self._floor_doubt.see(stamp_ns, figure if unsure else None, up_known)
+                return True
+        if self._blind_since_ns is None:
+            self._blind_since_ns = self.seen_ns
+        if self.figure is None or self.seen_ns - self._blind_since_ns > _HOLD_NS:
+            # Trackers give a body without any joint for nobody.
+            is_empty = np.isnan(self.history.frames[-1][1]).all()
+            self._cannot_judge("" if is_empty else doubts.TOO_FEW_JOINTS)
         return True
 
     def sighting(self, fall: Fall | None) -> Sighting:
@@ -145,55 +127,94 @@ class PersonState:
             self.track,
             self.person,
             self.place,
-            self.down,
-            self.up,
+            self.stance.down,
+            self.stance.up,
             self.steady_ns,
             self.was_up,
-            self.leapt,
-            bool(self.looks) and self.looks[-1].floor_guessed,
-            None if self.resting else self.still_since_ns,
+            self._leapt,
+            self.figure is not None and self.history.measurements[-1].floor.guessed,
+            self._stillness.since_ns if self.figure else None,
             fall,
+            self.doubt,
         )
 
     def land(self) -> None:
         """They have fallen, so wherever they came to rest is the floor."""
-        look, hips_z = self.looks[-1], PosturePoints.of(self.frames[-1][1]).hips[2]
-        lowest_z = min(look.trunk_z, hips_z) - _LANDED_HIPS * look.stature_m
-        self._floor_estimator.stand_on(max(look.floor_z, lowest_z))
+        last = self.history.measurements[-1]
+        lowest_z = min(last.trunk_z, last.hips_z)
+        if self.figure and self.figure.knee_z < lowest_z - _LANDED_HIPS * last.stature_m:
+            lowest_z = self.figure.knee_z
+        lowest_z -= _LANDED_HIPS * last.stature_m
+        self._floor_estimator.stand_on(max(last.floor.z, lowest_z))
+        self.doubt = ""
+        self._set_stance(Stance(down=True), last.stamp_ns)
 
-    def _judge_stance(self, points: PosturePoints, look: Look, body: Floats) -> None:
-        hips, ankle, stature_m = points.hips, points.leg[2], look.stature_m
-        hips_up, posture = (hips[2] - look.floor_z) / stature_m, points.posture(look.floor_z)
-        slack = _STAYING_DOWN if self.down or self.fallen else 0
-        chest_up = (look.chest_z - look.floor_z) / stature_m
-        seated_low = (
-            hips_up < _FLOOR_SITTING_HIPS + slack and chest_up < _FLOOR_SITTING_CHEST + slack
+    def carry_on_from(self, earlier: "PersonState") -> None:
+        """This is the person of a track that was just lost."""
+        frames = [frame for frame in self.history.frames if frame[0] > earlier.seen_ns]
+        self.history = earlier.history
+        self.history.frames += frames
+        self._stature, self._floor_estimator = earlier._stature, earlier._floor_estimator
+        self.fallen, self.was_up = earlier.fallen, earlier.was_up and not earlier.stance.down
+        self.figure, self.next_measure_ns = None, self.seen_ns
+
+    def change_axes(self, move: Callable[[Floats], Floats], clues: FloorClues) -> None:
+        """Up was somewhere else than assumed, so measure the last seconds again."""
+        frames, self.history = self.history.frames, History()
+        self._floor_estimator, self.stance, self.figure = FloorEstimator(), Stance(), None
+        due_ns = 0
+        for stamp_ns, old in frames:
+            self.history.add_frame(stamp_ns, body := move(old))
+            if stamp_ns >= due_ns and self.is_person:
+                stature_m = self._stature_m(joints := body.tolist())
+                if figure := Figure.of(joints, stature_m):
+                    self._take(stamp_ns, figure, stature_m, clues, False)
+                    due_ns = stamp_ns + _MEASURE_NS
+
+    def _stature_m(self, joints: Joints) -> float:
+        if not self.stance.down:
+            self._stature.see(joints)
+        # Trackers shrink people who lie.
+        shrunk = not self.was_up and (self.stance.down or self.stance.flat)
+        return max(self._stature.metres, USUAL_STATURE_M if shrunk else 0)
+
+    def _take(
+        self, stamp_ns: int, figure: Figure, stature_m: float, clues: FloorClues, may_be_carer: bool
+    ) -> None:
+        self.tall = is_tall(figure, stature_m)
+        floor = self._floor_estimator.floor(figure, stature_m, self.tall, clues)
+        if floor.guessed:
+            stature_m = max(stature_m, USUAL_STATURE_M)
+        chest_z = figure.chest_z
+        self._leapt = self.figure is not None and chest_z - self.figure.chest_z > _LEAP * stature_m
+        self.figure, self._blind_since_ns = figure, None
+        self.history.add_measurement(
+            Measurement(
+                stamp_ns,
+                figure.trunk_z,
+                chest_z,
+                figure.points.hips[2],
+                floor,
+                stature_m,
+                figure.trunk_seen,
+            )
         )
-        kneeling = dist(hips[:2], ankle[:2]) < _TUCKED_FEET * stature_m
-        hanging = ankle[2] < look.floor_z - _HANGING_FEET * stature_m and chest_up < _HANGING_CHEST
-        lying = chest_up < _LYING_CHEST + slack or hanging
-        down = not self.tall and (lying or (seated_low and not kneeling))
-        on_furniture = hips_up > _SEAT_HIPS and posture in (SITTING, LYING) and not down
-        up = self.tall or hips_up > _RISEN_HIPS or on_furniture
-        if (down, up) != (self.down, self.up):
-            self.down, self.up, self._changed_ns = down, up, look.stamp_ns
-        self.steady_ns = look.stamp_ns - self._changed_ns
-        self.fallen &= not (up and self.steady)
-        self.was_up |= up and self.steady
+        was_down = self.stance.down or self.fallen
+        self._set_stance(
+            stance_of(figure, floor, stature_m, was_down=was_down, may_be_carer=may_be_carer),
+            stamp_ns,
+        )
+        if self.tall or self.stance.reclined:
+            self._stillness.reclined_ns = None if self.tall else stamp_ns
 
-        if self.tall:
-            self._reclined_ns = None
-        elif posture != BENDING and (
-            slope(points.neck, hips) < _RECLINED_TRUNK
-            or hips[2] - max(body[_ANKLES, 2].tolist()) < _RAISED_FEET * stature_m
-        ):
-            self._reclined_ns = look.stamp_ns
+    def _set_stance(self, stance: Stance, stamp_ns: int) -> None:
+        if (stance.down, stance.up) != (self.stance.down, self.stance.up):
+            self._changed_ns = stamp_ns
+        self.stance, self.steady_ns = stance, stamp_ns - self._changed_ns
+        if stance.up and self.steady:
+            self.fallen, self.was_up = False, True
 
-    def _notice_movement(self, stamp_ns: int, body: Floats) -> None:
-        points = body[_RESTLESS_JOINTS]
-        if self._smoothed is not None:
-            blend = self._smoothed + _JITTER_SMOOTHING * (points - self._smoothed)
-            points = np.where(np.isnan(blend), points, blend)
-        self._smoothed = points
-        if self._still_at is None or (abs(points - self._still_at) > _MOVEMENT_M).any():
-            self._still_at, self.still_since_ns = points, stamp_ns
+    def _cannot_judge(self, doubt: str) -> bool:
+        self.doubt, self.figure, self.tall = doubt, None, False
+        self._set_stance(Stance(), self.seen_ns)
+        return True
