@@ -33,8 +33,8 @@ from har_ros.cli.replacing import REPORT, check_output
 from har_ros.errors import HarError
 from har_ros.evaluation import protocols
 from har_ros.evaluation.assessment import assess_method, assess_model
+from har_ros.evaluation.fall_conditions import CONDITIONS
 from har_ros.evaluation.falls import (
-    CONDITIONS,
     FallScores,
     falls_table,
     score_falls,
@@ -87,6 +87,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="folder|REGEX",
         help=r"take the subject from each file's folder, or from its path, as in '_s(\d+)'",
     )
+    add(
+        "--condition",
+        choices=CONDITIONS,
+        action="append",
+        metavar="NAME",
+        help="score the fall alerts under this one only, such as 'as recorded'; repeat it",
+    )
     add("--streams", action="store_true", help="play single clips through the recogniser too")
     add("--json", action="store_true", help="print JSON Lines")
     add("--report", type=Path, metavar="FILE.html", help="also write a self-contained page")
@@ -105,11 +112,14 @@ def run(args: argparse.Namespace) -> None:
         )
         # Both, because fall/ alone may be one of several folders that are named after labels.
         if args.falls or (falls and look_alikes):
-            conditions = progress(CONDITIONS, "Conditions")
-            _show_falls(score_falls(falls, look_alikes, ordinary, conditions), args)
+            with working("Scoring"):
+                rows = score_falls(falls, look_alikes, ordinary, args.condition)
+            _show_falls(rows, args)
             return
     elif args.falls:
         raise HarError("the fall alerts are not trained, so --falls takes no protocol")
+    if args.condition:
+        raise HarError("--condition is for the fall alerts; add --falls")
     assessment = _assess(args)
     if args.report:
         write_report(assessment, args.report, overwrite=args.force)

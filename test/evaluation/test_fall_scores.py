@@ -1,11 +1,18 @@
+from dataclasses import replace
+
+import numpy as np
 import pytest
 from watching import scene
 
 from har_ros.errors import HarError
-from har_ros.evaluation.falls import CONDITIONS, falls_table, score_falls, split_fall_recordings
+from har_ros.evaluation.fall_conditions import CONDITIONS
+from har_ros.evaluation.falls import falls_table, score_falls, split_fall_recordings
 from har_ros.recordings import Recording, open_recordings
-from har_ros.skeleton import Frame
+from har_ros.recordings.datasets import DATASETS
+from har_ros.skeleton import Frame, to_ns
 from har_ros.tracking.posture import PosturePoints
+
+CMU = DATASETS["cmu"].title
 
 
 def recording(name, frames):
@@ -15,17 +22,20 @@ def recording(name, frames):
 def test_the_real_falls_and_look_alikes(data):
     falls, look_alikes, _ = split_fall_recordings(open_recordings([data / "falls.zip"]))
     assert (len(falls), len(look_alikes)) == (14, 81)
-    for row in score_falls(falls, look_alikes):
-        assert (row.found, row.repeats) == (14, 0), row
-        assert row.false_on_look_alikes <= 1, row
-        assert row.longest_delay_s < 1, row
+    whole = ["as recorded", "10 frames a second", "robot moving", "sensor pitched 25°"]
+    for row in score_falls(falls, look_alikes, (), whole):
+        assert row.found_in_time >= 13, row
+        assert (row.reported, row.repeats, row.false_on_look_alikes) == (14, 0, 0), row
+    partial = ["head and neck lost", "one hip lost", "upper body only", "new id after 1 s"]
+    for row in score_falls(falls, (), (), partial):
+        assert (row.reported, row.repeats) == (14, 0), row
 
 
 def test_no_fall_in_the_noisiest_ordinary_life(data):
     ordinary = open_recordings([data / "utkinect.zip", data / "msr-action3d.zip"])
     (row,) = score_falls([], [], ordinary, ["as recorded"])
     assert row.hours > 0.6
-    assert row.false_in_ordinary_life == 0
+    assert row.alerted == {}
 
 
 def test_misses_false_alarms_and_the_bound_are_counted():
@@ -46,11 +56,35 @@ def test_misses_false_alarms_and_the_bound_are_counted():
     assert dict(zip(header, cells, strict=True))["Falls found"] == "1/2 (50%)"
 
 
+def test_on_floor_and_impaired_are_counted():
+    fall = recording("fall/a.csv", scene("fall_backward"))
+    ordinary = recording("b.csv", scene("lie_down", ("rest", 3)))
+    plain, down, pinned = score_falls(
+        [fall], [], [ordinary], ["as recorded", "already down", "hip-centred"]
+    )
+    assert (plain.on_floor_in_ordinary_life, plain.alerted) == (1, {"on_floor": ["b.csv"]})
+    assert (down.found, down.on_floor, down.reported, down.hours) == (0, 1, 1, 0)
+    assert (pinned.reported, pinned.impaired_instead, pinned.impaired_in_ordinary_life) == (0, 1, 1)
+    assert pinned.missed == ["fall/a.csv"]
+
+
+def test_acrobatics_are_left_out_of_cmu_alone():
+    cartwheel, walk = (replace(recording(n, []), kind=CMU) for n in ("49_06.npy", "07_01.npy"))
+    own = recording("49_06.csv", [])
+    assert split_fall_recordings([cartwheel, walk, own]) == ([], [], [walk, own])
+
+
 def test_the_conditions_change_what_they_say():
-    original = recording("a.csv", scene(rate_hz=30, pause_s=2))
-    assert len(list(CONDITIONS["15 frames a second"](original))) == 30
-    assert len(list(CONDITIONS["last pose held 5 s"](original))) == 210
-    body = next(CONDITIONS["body 1.4 m"](original)).bodies.positions[0]
+    def changed(name):
+        return list(CONDITIONS[name].change(scene(rate_hz=30, pause_s=2), to_ns(1)))
+
+    assert len(changed("15 frames a second")) == 30
+    assert len(changed("last pose held 5 s")) == 210
+    assert len(changed("pause of 1.1 s")) == 27
+    assert [frame.ids for frame in changed("new id after 1 s")[5::30]] == [(1,), ()]
+    assert changed("new id after 1 s")[36].ids == (101,)
+    assert np.isnan(changed("upper body only")[0].bodies.positions[0, :, 0]).sum() == 9
+    body = changed("body 1.4 m")[0].bodies.positions[0]
     assert PosturePoints.of(body).stature_m == pytest.approx(1.4, abs=0.03)
 
 

@@ -125,3 +125,37 @@ def test_a_converted_recording_keeps_the_name_of_its_set(data, tmp_path, name):
     recording = open_recording(data / "kard.zip/kard/realworld/a01_s03_e01_realworld.txt")
     write_recording(recording.frames(), tmp_path / name)
     assert [motion.subject for motion in load_motions(tmp_path / name)] == ["kard:3"]
+
+
+def test_cmu_is_read_in_metres_at_the_rate_of_its_index(tmp_path):
+    (tmp_path / "joints").mkdir()
+    (tmp_path / "index.csv").write_text("clip,subject,trial,frames,fps,x\n07_02,7,2,13,6,\n")
+    joints = np.zeros((13, 20, 3), np.float16)
+    joints[:, 4] = (4, 25, 0)  # the left shoulder of someone who faces along z
+    for name in ("07_01", "07_02"):
+        np.save(tmp_path / "joints" / name, joints)
+    usual, slow = load_dataset("cmu", tmp_path)
+    assert (usual.duration_s, slow.duration_s, slow.subject) == (1, 2, "cmu:7")
+    shoulder = slow.bodies.positions[0, Joint.LEFT_SHOULDER]
+    assert shoulder == pytest.approx((4, -0.226, 0.411), abs=1e-3)
+
+
+@pytest.mark.parametrize("kept_bytes", [0, 50, 500])
+def test_a_truncated_array_is_named(tmp_path, kept_bytes):
+    np.save(path := tmp_path / "07_01.npy", np.ones((13, 20, 3)))
+    path.write_bytes(path.read_bytes()[:kept_bytes])
+    with pytest.raises(RecordingError, match="not a whole CMU"):
+        load_motions(path)
+
+
+@pytest.mark.parametrize(("name", "count"), [("humanact12", 1191), ("gist-gait", 180)])
+def test_the_background_sets_are_upright_and_not_mirrored(data, name, count):
+    found = load(name, data)
+    assert len(found) == count
+    assert all((np.diff(motion.stamps_ns) > 0).all() for motion in found)
+    joints = np.concatenate([motion.bodies.positions for motion in found]).swapaxes(0, 1)
+    up = joints[Joint.NECK] - joints[Joint.PELVIS]
+    ahead = np.cross(joints[Joint.LEFT_HIP] - joints[Joint.RIGHT_HIP], up)
+    toes = joints[Joint.LEFT_FOOT] - joints[Joint.LEFT_ANKLE]
+    assert np.nanmedian(up[:, 2]) > 0.4
+    assert np.mean((ahead * toes).sum(1) > 0) > 0.7
