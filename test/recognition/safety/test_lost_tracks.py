@@ -62,3 +62,9 @@ def test_a_carer_who_leaves_is_not_the_person_found_lying_there_again():
     frames = [f for f in lying if seconds(f) < 10] + [f for f in carer if f.ids]
     frames += renamed([f for f in lying if seconds(f) > 14.01], 0)
     assert kinds(frames, on_floor_after_s=12) == ["on_floor"]
+
+
+def test_a_new_track_that_follows_at_once_keeps_the_incident():
+    frames = renamed(scene("fall_backward", ("rest", 5)), 4)
+    frames = [shifted(f, (0, 0.8, 0)) if f.ids == (9,) else f for f in frames]
+    assert kinds(frames, **SOON) == ["fall", "on_floor"]

@@ -150,13 +150,16 @@ class Descent:
         return float((lost / (slack + speed * np.abs(spans_s))).max(initial=0))
 
     def passing(self, rest: float, shares: Sequence[float]) -> list[int] | None:
-        """The frames at which the trunk had lost shares of its height above `rest`.
+        """The frames at which the trunk had lost shares of its greatest height above `rest`.
 
-        None if a part of that way was not seen.
+        None if the beginning or a later part of that way was not seen.
         """
-        lost = (self.trunk[self.start] - self.trunk[self.start :]) / (self.trunk[self.start] - rest)
-        rows = [self.start + int(np.argmax(lost >= share)) for share in shares]
-        steps = slice(self.start, rows[-1])
+        top = int(np.flatnonzero(self.trunk > self.trunk.max() - _NEAR / 2)[-1])
+        if self.times_s[top] - self.times_s[0] < _GAP_S or self.trunk[top] <= rest:
+            return None
+        lost = (self.trunk[top] - self.trunk[top:]) / (self.trunk[top] - rest)
+        rows = [top + int(np.argmax(lost >= share)) for share in shares]
+        steps = slice(top, rows[-1])
         is_seen = self.credible[steps].all() and (np.diff(self.times_s)[steps] < _GAP_S).all()
         return rows if is_seen else None
 

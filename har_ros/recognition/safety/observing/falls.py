@@ -30,7 +30,7 @@ _UPRIGHT_HEAD = 0.18
 _SETTLE_S = 0.75
 #: The height that people lose on purpose in a given time: at once, and then in each second.
 _UNHURRIED_TRUNK, _UNHURRIED_HIPS = (0.1, 0.26), (0.09, 0.36)
-_STANDING_TRUNK = 0.52
+_STANDING_TRUNK = 0.55
 #: From a tenth to nine tenths of the way down. A quicker fall shows in its haste.
 _SLOW_FALL_S = (1.15, 2.4)
 
@@ -131,6 +131,9 @@ def _chest(descent: Descent, rest: _Rest) -> float:
 
 
 def _lying(descent: Descent, rest: _Rest, chest: float, haste: float) -> float:
+    start = descent.start
+    if descent.feet[start] > 0.15 and descent.head[start] - descent.trunk[start] < 0.1:
+        haste *= 1.3  # Nobody gets out of bed lying flat.
     off_feet = max(rest.trunk_off_feet - 0.15, descent.travel - 0.35, 0.14 - chest)
     return min((0.22 - chest) / 0.08, (haste - 1 - 5 * max(chest - 0.16, 0)) / 0.5, off_feet / 0.05)
 
@@ -164,7 +167,7 @@ def _on_all_fours(descent: Descent, rest: _Rest, haste: float) -> float:
 
 def _toppled_slowly(descent: Descent, rest: _Rest, chest: float) -> bool:
     """Whether they went from standing to lying off balance, and without slowing half-way down."""
-    if chest > 0.22 or descent.trunk[descent.start] < _STANDING_TRUNK:
+    if chest > 0.22 or descent.trunk.max() < _STANDING_TRUNK:
         return False
     rows = descent.passing(rest.trunk, (0.1, 0.5, 0.9))
     if rows is None:

@@ -2,6 +2,7 @@
 
 from collections import deque
 from itertools import islice
+from operator import attrgetter
 from typing import NamedTuple
 
 from har_ros.recognition.safety.observing.figure import Figure
@@ -11,6 +12,7 @@ from har_ros.skeleton import Floats, to_ns
 #: The longest descent that is judged, with the time on the floor after it.
 WINDOW_NS = to_ns(4.5)
 _LEAST_STEP_NS, _LATELY_NS = to_ns(0.024), to_ns(2.5)
+_TRUNK_Z = attrgetter("trunk_z")
 
 
 class Measurement(NamedTuple):
@@ -45,7 +47,7 @@ class History:
     def has_dropped(self, metres: float) -> bool:
         """Whether the trunk is this far below its highest, and was still going down lately."""
         trunk_z, end_ns = self.measurements[-1].trunk_z, self.measurements[-1].stamp_ns
-        if max([measured.trunk_z for measured in self.measurements]) - trunk_z < metres:
+        if max(map(_TRUNK_Z, self.measurements)) - trunk_z < metres:
             return False
         higher = (m for m in reversed(self.measurements) if m.trunk_z > trunk_z + metres / 2)
         return end_ns - next(higher).stamp_ns < _LATELY_NS
@@ -53,7 +55,7 @@ class History:
     @property
     def before_descent(self) -> Measurement:
         """Trackers lose the legs on the way down, so size and floor are taken from before it."""
-        top_z = max([measured.trunk_z for measured in self.measurements])
+        top_z = max(map(_TRUNK_Z, self.measurements))
         return next(
             m for m in reversed(self.measurements) if m.trunk_z > top_z - 0.08 * m.stature_m
         )
@@ -61,7 +63,7 @@ class History:
     @property
     def highest_lately_z(self) -> float:
         """Of the trunk, in the last two measurements."""
-        return max(measured.trunk_z for measured in islice(reversed(self.measurements), 2))
+        return max(map(_TRUNK_Z, islice(reversed(self.measurements), 2)))
 
     def numbers(self, stature_m: float) -> dict[int, tuple[float, ...]]:
         """`Figure.numbers` by stamp, for the frames in the window that hold enough joints."""

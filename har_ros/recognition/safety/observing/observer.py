@@ -6,6 +6,7 @@ from collections import deque
 from har_ros.recognition.safety.observing.axes import axes_jump
 from har_ros.recognition.safety.observing.falls import DOUBTFUL, judge
 from har_ros.recognition.safety.observing.floor_height import FloorClues
+from har_ros.recognition.safety.observing.lost_people import LostPeople
 from har_ros.recognition.safety.observing.person_state import PersonState
 from har_ros.recognition.safety.observing.records import Observation, Sighting
 from har_ros.skeleton import NS_PER_S, SensorPose, to_ns
@@ -17,11 +18,7 @@ _VANISHED_NS = to_ns(0.45)
 #: Who vanishes this far off the axis of a sensor that is turning has merely left its view.
 _EDGE_OF_VIEW_RAD, _TURNING_RAD = math.radians(22), math.radians(8)
 _TURN_SPAN_NS = NS_PER_S
-#: A new track is a lost person's within this time, this reach and below this height (statures).
-_LONGEST_GAP_NS, _FALLING_REACH, _LOW_CHEST = to_ns(2.5), 1.3, 0.45
 _BESIDE_M = 1.5
-#: Someone who ducks out of sight is back within this time and distance.
-_NOT_BACK_NS, _COMING_BACK_M = to_ns(4), 2.5
 
 
 class Observer:
@@ -29,7 +26,7 @@ class Observer:
 
     def __init__(self) -> None:
         self._people: dict[int, PersonState] = {}
-        self._lost: deque[PersonState] = deque(maxlen=6)
+        self._lost = LostPeople()
         self._last: TrackedFrame | None = None
         self._poses: deque[tuple[int, SensorPose]] = deque(maxlen=256)
         self._sensor_height_m: float | None = None
@@ -57,12 +54,14 @@ class Observer:
                     vanished += self._vanish(state)
                 if ended:
                     del self._people[track]
-        sightings = [sighting for state in due if (sighting := self._measure(state, frame))]
-        for state in self._lost:
-            if state.possible_fall and now_ns - state.seen_ns > _NOT_BACK_NS:
-                vanished.append(state.sighting(state.possible_fall))
-                state.possible_fall, state.fallen = None, True
-        return Observation(sightings, vanished)
+        seen = Observation([], vanished)
+        if due:
+            clues = self._floor_clues(frame)
+            down = [state for state in self._people.values() if state.stance.down]
+            for state in due:
+                self._measure(state, clues, frame.up_known, _may_be_carer(state, down), seen)
+        vanished += self._lost.not_back(now_ns)
+        return seen
 
     def lose_sight(self) -> Observation:
         """Frames have stopped, for now or for good: judge any descent that was under way."""
@@ -72,8 +71,7 @@ class Observer:
     def _follow_axes(self, frame: TrackedFrame) -> None:
         before, self._last = self._last, frame
         if before and frame.up_known and not before.up_known and (move := axes_jump(before, frame)):
-            self._sensor_height_m = None
-            self._lost.clear()
+            self._sensor_height_m, self._lost = None, LostPeople()
             for state in self._people.values():
                 state.change_axes(move, self._floor_clues(frame))
 
@@ -82,29 +80,27 @@ class Observer:
         learnt_z = None if height_m is None else frame.sensor_z - height_m
         return FloorClues(frame.sensor_z, frame.floor_z, learnt_z)
 
-    def _measure(self, state: PersonState, frame: TrackedFrame) -> Sighting | None:
-        clues, may_be_carer = self._floor_clues(frame), self._is_by_other(state)
+    def _measure(
+        self, state: PersonState, clues: FloorClues, up_known: bool, carer: bool, seen: Observation
+    ) -> None:
         is_new, was_judged = not state.history.measurements, state.figure is not None
-        if not state.measure(clues, up_known=frame.up_known, may_be_carer=may_be_carer):
-            return None
-        if is_new and state.figure:
-            for lost in self._lost:
-                if lost.possible_fall and lost.away_m(state) < _COMING_BACK_M:
-                    lost.possible_fall = None
-        if is_new and (earlier := self._take_over(state)):
+        if not state.measure(clues, up_known=up_known, may_be_carer=carer):
+            return
+        if is_new and (earlier := self._lost.claim(state, self._people.values())):
+            if self._people.pop(earlier.track, None) and earlier.in_view:
+                seen.vanished.append(earlier.sighting(None))
             state.carry_on_from(earlier)
-            state.measure(clues, up_known=frame.up_known, may_be_carer=may_be_carer)
-        if state.tall:
-            self._sensor_height_m = frame.sensor_z - state.history.measurements[-1].floor.z
+            state.measure(clues, up_known=up_known, may_be_carer=carer)
         fall = None
-        if not state.fallen and (state.figure or was_judged):
+        if state.tall:
+            self._sensor_height_m = clues.sensor_z - state.history.measurements[-1].floor.z
+        elif not state.fallen and (state.figure or was_judged):
             fall = judge(state.history, vanished=state.figure is None)
         if fall and fall.confidence == DOUBTFUL:
-            fall = None
+            fall = None  # Some of them is still in view, and the doubt says that it is too little.
         if fall:
             state.land()
-            state.fallen = True
-        return state.sighting(fall)
+        seen.sightings.append(state.sighting(fall))
 
     def _vanish(self, state: PersonState) -> list[Sighting]:
         state.in_view = False
@@ -116,43 +112,18 @@ class Observer:
         if fall and fall.confidence == DOUBTFUL:
             state.possible_fall, fall = fall, None
         state.fallen |= fall is not None
-        if state not in self._lost:
-            self._lost.append(state)
+        self._lost.add(state)
         return [state.sighting(fall)]
-
-    def _take_over(self, new: PersonState) -> PersonState | None:
-        """The lost person whom a new track shows, if it begins low and near to where they were."""
-        if new.figure is None or new.tall:
-            return None
-        unseen = [s for s in (*self._lost, *self._people.values()) if s.seen_ns < new.first_ns]
-        # Someone who was lost lying there has the better claim, however long ago that was.
-        recent = [s for s in unseen if s.stance.down or new.first_ns - s.seen_ns < _LONGEST_GAP_NS]
-        earlier = min(recent, key=new.away_m, default=None)
-        if earlier is None or new.first_ns - earlier.seen_ns >= _LONGEST_GAP_NS:
-            return None
-        last = earlier.history.measurements[-1] if earlier.figure else None
-        if (
-            last is None
-            or new.away_m(earlier) > _FALLING_REACH * last.stature_m
-            or new.figure.chest_z - last.floor.z > _LOW_CHEST * last.stature_m
-        ):
-            return None
-        self._people.pop(earlier.track, None)
-        if earlier in self._lost:
-            self._lost.remove(earlier)
-        return earlier
-
-    def _is_by_other(self, state: PersonState) -> bool:
-        """Whether they are beside someone else who is down, and did not fall themselves."""
-        if len(self._people) < 2 or state.figure is None or state.fallen:
-            return False
-        return any(
-            other is not state and other.stance.down and state.away_m(other) < _BESIDE_M
-            for other in self._people.values()
-        )
 
     def _turned_away_from(self, state: PersonState) -> bool:
         poses = [pose for ns, pose in self._poses if abs(ns - state.seen_ns) < _TURN_SPAN_NS / 2]
         if not poses or state.bearing_rad < _EDGE_OF_VIEW_RAD:
             return False
         return turn_rad(poses[0], poses[-1]) > _TURNING_RAD
+
+
+def _may_be_carer(state: PersonState, down: list[PersonState]) -> bool:
+    """Whether they are beside someone else who is down, and did not fall themselves."""
+    if not down or state.fallen:
+        return False
+    return any(other is not state and state.away_m(other) < _BESIDE_M for other in down)

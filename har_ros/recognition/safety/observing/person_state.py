@@ -1,7 +1,6 @@
 """What the observer knows about one person: size, floor, stance and their last seconds."""
 
 from collections.abc import Callable
-from itertools import takewhile
 from math import atan2, dist, inf, isnan
 
 import numpy as np
@@ -42,6 +41,7 @@ class PersonState:
         figure: The last that was measured.
         steady_ns: For how long they have been down, or up, or neither.
         fallen: A fall was reported, and they have not been up since.
+        possible_fall: They were lost on the way down, and this is raised unless they come back.
     """
 
     def __init__(self, track: int, stamp_ns: int) -> None:
@@ -99,7 +99,9 @@ class PersonState:
         if self._pinned.found:
             return self._cannot_judge(doubts.PINNED_HIPS)
 
-        for stamp_ns, body in takewhile(lambda f: f[0] > since_ns, reversed(self.history.frames)):
+        for stamp_ns, body in reversed(self.history.frames):
+            if stamp_ns <= since_ns:
+                break
             joints = body.tolist()
             if not self.is_person and not isnan(height_m := size_m(joints)):
                 if height_m > _WRONG_UNITS_M:
@@ -146,7 +148,7 @@ class PersonState:
             lowest_z = self.figure.knee_z
         lowest_z -= _LANDED_HIPS * last.stature_m
         self._floor_estimator.stand_on(max(last.floor.z, lowest_z))
-        self.doubt = ""
+        self.doubt, self.fallen = "", True
         self._set_stance(Stance(down=True), last.stamp_ns)
 
     def carry_on_from(self, earlier: "PersonState") -> None:

@@ -24,8 +24,8 @@ class Sighting(NamedTuple):
     """One measurement of one person.
 
     Attributes:
-        down: Lying or sitting on the floor. `up` is standing, or on furniture; kneeling,
-            crouching and crawling are neither.
+        down: Lying, sitting or crawling on the floor. `up` is standing, or on furniture; kneeling,
+            crouching and a body that cannot be judged are neither.
         steady_ns: For how long `down` and `up` have been as they are.
         was_up: This track has been steadily up, so it is a person who came here on their feet.
         leapt: They rose further since the last sighting than anyone can.

@@ -43,6 +43,9 @@ class Stance(NamedTuple):
     reclined: bool = False
 
 
+_STANDING = Stance(up=True)
+
+
 def is_tall(figure: Figure, stature_m: float) -> bool:
     return figure.points.head[2] - figure.points.leg[2][2] > TALL * stature_m
 
@@ -52,7 +55,7 @@ def stance_of(
 ) -> Stance:
     """Judge a body. `may_be_carer`: they are beside someone who is down."""
     if is_tall(figure, stature_m):
-        return Stance(up=True)
+        return _STANDING
 
     def height(z: float) -> float:
         return (z - floor.z) / stature_m
