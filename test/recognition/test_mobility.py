@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 from functools import cache
 
@@ -11,10 +12,10 @@ from har_ros.recognition import Recognizer, RecognizerSettings
 from har_ros.recognition.mobility.rising import rises
 from har_ros.recognition.mobility.walking import walking_speed_m_s
 from har_ros.recordings import open_recording
-from har_ros.recordings.datasets import load_dataset
+from har_ros.recordings.datasets import DATASETS, find_dataset, load_dataset
 from har_ros.sensors.moving_base import Viewpoint, seen_from
 from har_ros.sensors.simulated import Person, simulate
-from har_ros.skeleton import NS_PER_S, Joint, split_by_person
+from har_ros.skeleton import NS_PER_S, Bodies, Joint, split_by_person
 from har_ros.tracking import Tracker
 
 shipped = cache(load_model)
@@ -175,3 +176,26 @@ def test_getting_up_after_a_real_fall_is_not_timed(data):
     """This person falls, gets up, and later sits down and rises once."""
     recording = open_recording(data / "falls.zip/falls/fall/fallfree-1-19-4.csv")
     assert len(measured(recording.frames(), "rise_s")) == 1
+
+
+def real(data, name, pattern):
+    files = (file for file in find_dataset(name, data) if re.match(pattern, file.name))
+    return list(map(DATASETS[name].motion, sorted(files, key=lambda file: file.name)))
+
+
+def test_real_walks_with_tracker_noise_keep_their_speed(data):
+    errors_m_s, random = [], np.random.default_rng(0)
+    for motion in real(data, "cmu", r"08_0[1-9]"):
+        joints = motion.bodies.positions
+        true_m_s = np.hypot(*(joints[-1] - joints[0])[Joint.PELVIS, :2]) / motion.duration_s
+        noisy = replace(motion, bodies=Bodies.from_raw(random.normal(joints, 0.02)))
+        errors_m_s += [speed - true_m_s for _, speed in measured(noisy.frames(), "speed_m_s")]
+    assert len(errors_m_s) >= 6
+    assert np.median(np.abs(errors_m_s)) < 0.05
+
+
+def test_real_sensors_on_the_same_stretch_agree(data):
+    walks = real(data, "gist-gait", "human2_normal")
+    speeds_m_s = [speed for m in walks for _, speed in measured(m.frames(), "speed_m_s")]
+    assert len(speeds_m_s) == 6
+    assert speeds_m_s[::2] == pytest.approx(speeds_m_s[1::2], abs=0.05)
