@@ -37,6 +37,7 @@ def test_it_says_why_falls_cannot_be_seen(alerts):
 
 
 @pytest.mark.parametrize("option", [("--on-floor-after-s", "0"), ("--rest-zones", "1 2 3")])
-def test_a_bad_setting_is_named(option, capsys):
-    assert main(["recognize", "any.csv", *option]) == 1
+def test_a_bad_setting_is_named(option, tmp_path, capsys):
+    write_recording(simulate([Person()]), tmp_path / "any.csv")
+    assert main(["recognize", str(tmp_path / "any.csv"), *option]) == 1
     assert option[1] in capsys.readouterr().err

@@ -94,7 +94,7 @@ def test_a_killed_node_comes_back_and_ctrl_c_ends_all(graph, bag):
     assert echo.wait() == 0
     assert "observing:" in echo.log
     assert launcher.interrupt() == 0
-    assert launcher.log.count("process has finished cleanly") == 4
+    assert launcher.log.count("process has finished cleanly") == 5
 
 
 def test_a_bad_model_leaves_the_safety_node_running(graph):
