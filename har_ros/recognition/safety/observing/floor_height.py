@@ -19,7 +19,7 @@ _SAME_FLOOR_M = 0.25
 #: A tilt that nothing has shown makes level ground look as steep as this at most.
 _STEEPEST_GROUND = 0.3
 #: The same, for a tilt that was taken from people standing.
-_TILT_ERROR = 0.07
+_TILT_ERROR = 0.1
 #: Legs seen to reach down this many more times than not belong to someone on a seat.
 _SURE_VOTES = 5
 #: Upright hips that have gone this far along or up belong to someone who has stood.
