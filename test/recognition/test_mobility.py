@@ -175,7 +175,9 @@ def test_real_rises_take_as_long_as_their_labels(data):
 def test_getting_up_after_a_real_fall_is_not_timed(data):
     """This person falls, gets up, and later sits down and rises once."""
     recording = open_recording(data / "falls.zip/falls/fall/fallfree-1-19-4.csv")
-    assert len(measured(recording.frames(), "rise_s")) == 1
+    (motion,) = recording.motions()
+    ((start_ns, _),) = rises(motion.stamps_ns, motion.bodies.positions, None)
+    assert start_ns > 20 * NS_PER_S
 
 
 def real(data, name, pattern):

@@ -15,6 +15,8 @@ _LEAST_RISE_M, _MOST_RISE_M = 0.15, 0.65
 _STILL_RISING_M, _SETTLE_STEPS, _LEAST_SETTLE_STEPS = 0.02, 6, 2
 #: Someone who picks something up passes through sitting, but does not stay there.
 _SEATED_STEPS, _FOUND_SEATED_STEPS = 10, 3
+#: After lying, someone on a bed's edge sits for this long. Someone on all fours only seems to.
+_SAT_UP_STEPS = 20
 #: Hips on a seat are this far behind the feet, and those that squat are not. They come forward by
 #: as much, and beyond the second figure the person is walking in a crouch.
 _SEAT_BEHIND_M, _FARTHEST_M = 0.16, 1.0
@@ -58,7 +60,9 @@ def _sittings(stances: np.ndarray) -> Iterator[tuple[Integers, int]]:
     for stood, end in runs(stances == STANDING):
         seated = down + np.flatnonzero(stances[down:stood] == SITTING)
         least = _FOUND_SEATED_STEPS if down == 0 and stances[0] == SITTING else _SEATED_STEPS
-        if len(seated) >= least and len(seated) > (stances[down:stood] == LYING).sum():
+        lay = (stances[down:stood] == LYING).sum()
+        longest = max((b - a for a, b in runs(stances[down:stood] == SITTING)), default=0)
+        if len(seated) >= least and len(seated) > lay and (not lay or longest >= _SAT_UP_STEPS):
             yield seated, stood
         down = end
 
