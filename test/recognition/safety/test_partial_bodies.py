@@ -4,7 +4,8 @@ import pytest
 from watching import alerts_of, kinds, scene, seconds, shifted
 
 from har_ros.evaluation.fall_conditions import CONDITIONS, without_joints
-from har_ros.skeleton import Bodies, mid_hip
+from har_ros.recordings import open_recording
+from har_ros.skeleton import Bodies, Frame, mid_hip
 from har_ros.skeleton import Joint as J
 
 LEGS = (J.LEFT_KNEE, J.RIGHT_KNEE, J.LEFT_ANKLE, J.RIGHT_ANKLE, J.LEFT_FOOT, J.RIGHT_FOOT)
@@ -75,3 +76,17 @@ def test_pinned_hips_are_reported(script, offset):
     frames = [shifted(centred(frame), offset) for frame in scene(script, ("rest", 3))]
     (alert,) = alerts_of(frames, on_floor_after_s=4)
     assert (alert.kind, "hips never move" in alert.detail) == ("impaired", True)
+
+
+@pytest.mark.parametrize("clip", ["a13_s01_e02", "a13_s08_e02", "a20_s06_e01", "a20_s06_e03"])
+def test_a_real_bend_with_hidden_hips_is_no_fall(data, clip):
+    path = data / f"msr-action3d.zip/msr-action3d/skeleton3D/{clip}_skeleton3D.txt"
+    assert kinds(losing(list(open_recording(path).frames()), LOWER)) == []
+
+
+@pytest.mark.parametrize("empty_s", [0, 1, 6])
+def test_someone_who_falls_out_of_view_with_hidden_hips_is_reported(empty_s):
+    frames = losing(scene("fall_backward", ("rest", 9)), LOWER)
+    seen = [frame for frame in frames if seconds(frame) < 3.5]
+    gone = [Frame(f.stamp_ns) for f in frames if 3.5 <= seconds(f) < 3.5 + empty_s]
+    assert kinds(seen + gone) == ["fall"]

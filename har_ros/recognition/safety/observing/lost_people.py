@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Iterable
 
+from har_ros.recognition.safety.observing.falls import DOUBTFUL
 from har_ros.recognition.safety.observing.person_state import PersonState
 from har_ros.recognition.safety.observing.records import Sighting
 from har_ros.skeleton import MAX_BODIES, to_ns
@@ -27,12 +28,16 @@ class LostPeople:
 
     def not_back(self, now_ns: int) -> list[Sighting]:
         """The falls of those who were lost on the way down, and have now stayed away."""
-        sightings = []
-        for state in self._states:
-            if state.possible_fall and now_ns - state.seen_ns > _NOT_BACK_NS:
-                sightings.append(state.sighting(state.possible_fall))
-                state.possible_fall, state.fallen = None, True
-        return sightings
+        waiting = [state for state in self._states if state.possible_fall]
+        return [_fallen(state) for state in waiting if now_ns - state.seen_ns > _NOT_BACK_NS]
+
+    def likely_fallen(self) -> list[Sighting]:
+        """For when nobody can be seen to come back: those falls that are more than doubtful."""
+        return [
+            _fallen(state)
+            for state in self._states
+            if state.possible_fall and state.possible_fall.confidence > DOUBTFUL
+        ]
 
     def claim(self, new: PersonState, tracked: Iterable[PersonState]) -> PersonState | None:
         """The person whom a new track shows, if it begins low and near to where they were lost."""
@@ -61,3 +66,8 @@ class LostPeople:
         if earlier in self._states:
             self._states.remove(earlier)
         return earlier
+
+
+def _fallen(state: PersonState) -> Sighting:
+    fall, state.possible_fall, state.fallen = state.possible_fall, None, True
+    return state.sighting(fall)

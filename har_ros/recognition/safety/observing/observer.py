@@ -66,7 +66,8 @@ class Observer:
     def lose_sight(self) -> Observation:
         """Frames have stopped, for now or for good: judge any descent that was under way."""
         in_view = [state for state in self._people.values() if state.in_view]
-        return Observation([], [last for state in in_view for last in self._vanish(state)])
+        vanished = [last for state in in_view for last in self._vanish(state)]
+        return Observation([], vanished + self._lost.likely_fallen())
 
     def _follow_axes(self, frame: TrackedFrame) -> None:
         before, self._last = self._last, frame
@@ -98,7 +99,7 @@ class Observer:
             fall = judge(state.history, vanished=state.figure is None)
         if fall and fall.confidence == DOUBTFUL:
             fall = None  # Some of them is still in view, and the doubt says that it is too little.
-        if fall:
+        if fall := state.proven(fall):
             state.land()
         seen.sightings.append(state.sighting(fall))
 
@@ -106,10 +107,10 @@ class Observer:
         state.in_view = False
         if not state.history.measurements:
             return []
-        fall = None
-        if state.figure and not (state.fallen or self._turned_away_from(state)):
+        fall, state.held_fall = state.held_fall, None
+        if state.figure and not (fall or state.fallen or self._turned_away_from(state)):
             fall = judge(state.history, vanished=True)
-        if fall and fall.confidence == DOUBTFUL:
+        if fall and (fall.confidence == DOUBTFUL or state.hips_hidden):
             state.possible_fall, fall = fall, None
         state.fallen |= fall is not None
         self._lost.add(state)

@@ -20,7 +20,7 @@ from har_ros.recognition.safety.observing.stature import (
 )
 from har_ros.recognition.safety.observing.stillness import Stillness
 from har_ros.recognition.safety.records import Place
-from har_ros.skeleton import Floats, Frame, to_ns
+from har_ros.skeleton import Floats, Frame, Joint, to_ns
 from har_ros.tracking import TrackedFrame, places
 from har_ros.tracking.levelling import centres
 
@@ -30,7 +30,9 @@ _HOLD_NS = to_ns(0.6)
 _WRONG_UNITS_M = 30
 # In statures.
 _LANDED_HIPS = 0.08
-_LEAP = 0.35
+_LEAP, _STRAIGHTENING = 0.35, 0.25
+_LONGEST_BEND_NS = to_ns(2.5)
+_HIPS = [Joint.LEFT_HIP, Joint.RIGHT_HIP, Joint.PELVIS]
 
 
 class PersonState:
@@ -42,6 +44,7 @@ class PersonState:
         steady_ns: For how long they have been down, or up, or neither.
         fallen: A fall was reported, and they have not been up since.
         possible_fall: They were lost on the way down, and this is raised unless they come back.
+        held_fall: It is raised unless they soon straighten up.
     """
 
     def __init__(self, track: int, stamp_ns: int) -> None:
@@ -52,6 +55,7 @@ class PersonState:
         self.in_view = self.is_person = self.tall = self.fallen = self.was_up = False
         self.doubt, self._leapt = "", False
         self.possible_fall: Fall | None = None
+        self.held_fall: Fall | None = None
         self._source = (Frame(stamp_ns), 0)
         self._blind_since_ns: int | None = None
         self._stature, self._floor_doubt = Stature(), doubts.FloorDoubt(stamp_ns)
@@ -61,6 +65,10 @@ class PersonState:
     @property
     def steady(self) -> bool:
         return self.steady_ns >= STEADY_NS
+
+    @property
+    def hips_hidden(self) -> bool:
+        return bool(np.isnan(self.history.frames[-1][1][_HIPS, 2]).all())
 
     @property
     def place(self) -> Place:
@@ -139,6 +147,20 @@ class PersonState:
             fall,
             self.doubt,
         )
+
+    def proven(self, fall: Fall | None) -> Fall | None:
+        """The fall to report now. With hidden hips a deep bend looks like one, until it ends."""
+        held = self.held_fall = self.held_fall or (fall if self.hips_hidden else None)
+        if held is None:
+            return fall
+        *earlier, last = self.history.measurements
+        landed = (m.chest_z for m in earlier if m.stamp_ns >= held.landing_ns - _MEASURE_NS)
+        if last.chest_z - min(landed, default=inf) > _STRAIGHTENING * last.stature_m:
+            self.held_fall = None
+        elif self.seen_ns - held.landing_ns >= _LONGEST_BEND_NS:
+            self.held_fall = None
+            return held
+        return None
 
     def land(self) -> None:
         """They have fallen, so wherever they came to rest is the floor."""
