@@ -51,6 +51,8 @@ def test_a_command_takes_its_arguments(line, monkeypatch):
 
 @pytest.mark.parametrize("snippet", SNIPPETS, ids=lambda snippet: snippet.split()[1])
 def test_the_python_runs(snippet, recordings, monkeypatch, capsys):
+    if "har_ros.msg" in snippet:
+        pytest.importorskip("rclpy", reason="needs ROS: run ./har test")
     monkeypatch.chdir(recordings)
     monkeypatch.setattr("har_ros.models.make_estimator", small_estimator)
     exec(snippet, {})

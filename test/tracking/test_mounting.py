@@ -63,7 +63,7 @@ def errors_deg(frames, truth):
     for frame, true in zip(frames, truth, strict=True):
         seen = ~np.isnan(frame.bodies.positions[0, :, 0])
         levelled, right = (f.bodies.positions[0, seen] for f in (frame, true))
-        up = np.linalg.lstsq(levelled - levelled.mean(0), (right - right.mean(0))[:, 2])[0]
+        up = np.linalg.lstsq(levelled - levelled.mean(0), (right - right.mean(0))[:, 2], None)[0]
         errors.append(math.degrees(math.acos(min(up[2] / np.linalg.norm(up), 1))))
     return np.array(errors)
 
