@@ -84,7 +84,7 @@ class Messenger:
                     # If the file goes missing, the addresses that it had stay in use.
                     self._outboxes[to].send_to(read_addresses(file))
                     self._file_faults[to] = ""
-                except HarError as error:
+                except Exception as error:  # this thread must live to try again
                     self._file_faults[to] = str(error)
             self._save()
             if not self._closed:

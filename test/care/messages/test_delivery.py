@@ -4,6 +4,7 @@ import json
 import logging
 import time
 from contextlib import closing, contextmanager
+from pathlib import Path
 
 import pytest
 from carers import Broker, Inbox, Webhook, free_port
@@ -164,6 +165,12 @@ def test_messages_wait_for_a_file_that_is_missing(running, carers, hook):
         carers.write_text(hook.url)
         messenger.look([FALL, RECOVERED], time.time())
         wait_until(lambda: len(hook.received) == 2)
+
+
+def test_a_file_in_a_home_that_does_not_exist_is_a_fault():
+    lists = {"notify": Path("~no-such-user/carers.txt")}
+    with closing(Messenger(MessageSettings(), lists, None)) as messenger:
+        assert "home directory" in wait_until(lambda: messenger.faults)[0]
 
 
 def test_a_disk_that_cannot_be_written_stops_no_message(running, hook, carers):
