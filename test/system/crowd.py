@@ -1,5 +1,6 @@
 """So many ROS participants, as the other programs of a busy robot. The last one prints alerts."""
 
+import signal
 import sys
 from contextlib import suppress
 
@@ -14,6 +15,7 @@ def show(message):
         print("alert", alert.kind, flush=True)
 
 
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A shell's background job ignores it.
 nodes = []
 for number in range(int(sys.argv[1])):
     context = rclpy.Context()
