@@ -162,7 +162,17 @@ class Graph(ExitStack):
         proves it. Every node has this service, and any answer will do.
         """
         no_type = "RIHS01_" + 64 * "0"  # well formed, or the node would log an error
-        self.call(GetTypeDescription, f"{node}/get_type_description", type_hash=no_type)
+        client = self.node.create_client(GetTypeDescription, f"{node}/get_type_description")
+        wait_until(client.service_is_ready)
+        asked = {}
+
+        def answered():
+            # Without our DDS profile, a node drops its reply to a client that it has yet to find.
+            if (second := int(time.monotonic())) not in asked:
+                asked[second] = client.call_async(GetTypeDescription.Request(type_hash=no_type))
+            return any(future.done() for future in asked.values())
+
+        wait_until(answered)
 
     def request(self, service_type, name, **fields):
         """Send a request, and return its future."""
