@@ -3,6 +3,7 @@
 import hashlib
 import logging
 import re
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,18 @@ from har_ros.recordings.folders import open_text
 
 _MAX_ADDRESSES, _MAX_CHARACTERS = 32, 2**16
 _MQTT_AT_LEAST_ONCE = 1
+_REASONS: ContextVar[list[str]] = ContextVar("reasons")
+
+
+def _keep_reason(record: logging.LogRecord) -> bool:
+    """Hand Apprise's warnings to the sending thread, and keep them out of every log."""
+    if record.levelno >= logging.WARNING:
+        _REASONS.get([]).append(record.getMessage())
+    return False
+
+
+# Apprise's own capture adds and removes handlers, which loses lines when two threads send at once.
+logging.getLogger("apprise").addFilter(_keep_reason)
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,10 +50,10 @@ class Address:
         # A new connection each time: one that failed could still deliver what it holds, twice.
         sender = self._connect()
         kind = "warning" if message.urgent else "info"
-        with sender.notify(message.body, message.title, kind, body_format="text") as result:
-            if not result:
-                said = [entry.message for entry in result.logs()] or ["it gave no reason"]
-                raise HarError(f"{self.name} cannot be reached: {self._without_secrets(said[0])}")
+        _REASONS.set(reasons := list[str]())
+        if not sender.notify(message.body, message.title, kind, body_format="text"):
+            reason = self._without_secrets(next(iter(reasons), "it gave no reason"))
+            raise HarError(f"{self.name} cannot be reached: {reason}")
 
     def _connect(self) -> Any:
         try:
@@ -50,7 +63,6 @@ class Address:
             asset = apprise.AppriseAsset(app_id="har_ros", app_desc="har_ros", service_timeout=0)
         except (ImportError, AttributeError) as error:
             raise HarError("messages need: pip install 'apprise>=2.5' 'paho-mqtt>=2.1'") from error
-        logging.getLogger("apprise").propagate = False
         service: Any = None
         if len(self.url.split()) == 1 or self.url.count("://") == 1:
             service = apprise.Apprise.instantiate(self.url, asset)

@@ -112,6 +112,13 @@ class TestCommand:
         )
 
 
+def test_a_reason_survives_another_send_ending_at_that_moment(monkeypatch):
+    # Taking a handler off a logger makes it skip the next one, for a line that is under way.
+    monkeypatch.setattr(logging.getLogger("apprise"), "addHandler", lambda _: None)
+    with pytest.raises(HarError, match="Connection"):
+        Address("line 1", f"json://127.0.0.1:{free_port()}").send(Message("Fall", "text"))
+
+
 def test_a_broker_that_lets_nobody_in_is_no_success(tmp_path):
     with Broker(tmp_path).start(lets_in=False) as broker, pytest.raises(HarError, match="line 1"):
         Address("line 1", f"{broker.url}?rto=1").send(Message("Fall", "text"))
