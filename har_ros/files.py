@@ -1,9 +1,11 @@
 """Writing files so that an interruption never leaves half of one, and no input is lost."""
 
 import os
+import shutil
+import time
 import uuid
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from har_ros.errors import HarError
@@ -38,6 +40,17 @@ def write_private(path: Path, text: str) -> None:
     with atomic_path(path, overwrite=True) as scratch:
         scratch.touch(mode=0o600)
         scratch.write_text(text)
+
+
+def keep_damaged(path: Path, *, side_endings: Iterable[str] = (), copy: bool = False) -> str:
+    """Move or copy a state file to `NAME.NUMBER.bad`, and say so. Raises `OSError`."""
+    kept = path.with_suffix(f".{time.time_ns()}.bad")
+    keep = shutil.copy if copy else os.rename
+    for ending in side_endings:
+        with suppress(FileNotFoundError):
+            keep(f"{path}{ending}", f"{kept}{ending}")
+    keep(path, kept)
+    return f"it is kept as {kept.name}"
 
 
 @contextmanager

@@ -1,7 +1,6 @@
 """Keeping what has been said, and what is still to be sent, across a restart."""
 
 import json
-import time
 from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
 from typing import Any, TypeVar, get_origin
@@ -10,7 +9,7 @@ from har_ros.care.messages.blind_spell import BlindSpell
 from har_ros.care.messages.outbox import Waiting
 from har_ros.care.messages.schedule import Told
 from har_ros.errors import HarError
-from har_ros.files import write_private
+from har_ros.files import keep_damaged, write_private
 
 _VERSION = 1
 _Record = TypeVar("_Record", Told, BlindSpell, Waiting)
@@ -41,9 +40,7 @@ def load(path: Path) -> SavedMessages:
             f"cannot read {path} ({type(error).__name__}: {error}), so open alerts are sent again"
         )
         try:
-            fault += (
-                f"; it is kept as {path.rename(path.with_suffix(f'.{time.time_ns()}.bad')).name}"
-            )
+            fault += f"; {keep_damaged(path)}"
         except OSError as second:
             fault += f"; it cannot be set aside: {second.strerror}"
         raise HarError(fault) from error

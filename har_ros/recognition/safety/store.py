@@ -2,7 +2,6 @@
 
 import json
 import math
-import shutil
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import asdict, replace
@@ -10,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from har_ros.errors import HarError
-from har_ros.files import write_private
+from har_ros.files import keep_damaged, write_private
 from har_ros.recognition.safety.incidents import FloorIncident
 from har_ros.recognition.safety.records import FALL, NOWHERE, ON_FLOOR, RECOVERED, Alert, Place
 from har_ros.skeleton import to_ns
@@ -42,8 +41,8 @@ class AlertStore:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        #: Where a damaged file is to be copied before it is replaced.
-        self._copy: Path | None = None
+        #: The file is damaged, and is to be copied before it is replaced.
+        self._needs_copy = False
 
     def load(self) -> SavedState:
         """Never raises: watching for new falls matters more than a file that cannot be read."""
@@ -57,10 +56,10 @@ class AlertStore:
             state = SavedState([], damage=f"{type(error).__name__}: {error}")
         if not state.damage:
             return state
-        self._copy = self.path.with_suffix(f".{time.time_ns()}.bad")
         try:
-            kept = f"it is kept as {self._keep_damaged(self._copy).name}"
+            kept = keep_damaged(self.path, copy=True)
         except OSError as error:
+            self._needs_copy = True
             kept = f"it cannot be copied ({error.strerror}), so it is left as it is"
         return state._replace(damage=f"cannot read all of {self.path} ({state.damage}); {kept}")
 
@@ -76,16 +75,12 @@ class AlertStore:
         ]
         state = {"alerts": [*map(asdict, alerts)], "incidents": rows, "saved_ns": time.time_ns()}
         try:
-            if self._copy and self.path.exists():
-                self._keep_damaged(self._copy)
+            if self._needs_copy and self.path.exists():
+                keep_damaged(self.path, copy=True)
+            self._needs_copy = False
             write_private(self.path, json.dumps(state))
         except OSError as error:
             raise HarError(f"cannot save the alerts to {self.path}: {error}") from error
-
-    def _keep_damaged(self, copy: Path) -> Path:
-        shutil.copy(self.path, copy)
-        self._copy = None
-        return copy
 
 
 def _whole(value: Any, lowest: int = -(2**63), highest: int = 2**63 - 1) -> int:
