@@ -8,6 +8,7 @@ from rclpy.serialization import deserialize_message
 from rclpy.task import Future as RosFuture
 
 from har_ros.care.journal import FILE_NAME, Collector, JournalWriter, Occurrences
+from har_ros.care.journal.collector import MOST_SKEW_NS
 from har_ros.care.journal.entries import MS_PER_S, NS_PER_MS
 from har_ros.errors import HarError
 from har_ros.msg import Acknowledgement, ActivityEvent, ActivityList, AlertList
@@ -143,9 +144,13 @@ class JournalKeeper:
                 "there is no journal: it needs a state_dir, journal_days and live frames"
             )
         since_ms = stamp_to_ns(request.since) // NS_PER_MS
+        # Later entries were made while the clock was ahead, and would always be the last.
+        until_ms = (time.time_ns() + MOST_SKEW_NS) // NS_PER_MS
         waiting: RosFuture = RosFuture()
         answer: Future[Occurrences] = self._writer.ask(
-            lambda journal: journal.occurrences(request.label, since_ms, alone=request.alone)
+            lambda journal: journal.occurrences(
+                request.label, since_ms, until_ms, alone=request.alone
+            )
         )
         self._asked.append((time.monotonic() + _ANSWER_WITHIN_S, waiting))
         answer.add_done_callback(lambda _: self._node.soon(lambda: _wake(waiting)))

@@ -136,10 +136,30 @@ def test_the_files_are_private_and_can_be_read_while_they_are_written(path):
 
 def test_old_entries_are_erased_from_the_file(path):
     with closing(Journal(path, writable=True)) as old:
-        old.write([drink(29 * DAY_MS), drink(31 * DAY_MS)._replace(label="long ago")])
+        old.write([drink(days * DAY_MS) for days in range(30)])
+        old.write([drink(31 * DAY_MS)._replace(label="long ago")])
     JournalWriter(path, 30).close(wait_s=60)
-    assert [event.label for event in Journal(path).events(*EVER)] == ["drink"]
+    assert Journal(path).counts(*EVER) == [("drink", 30, 0)]
     assert not any(b"long ago" in file.read_bytes() for file in path.parent.iterdir())
+
+
+@pytest.mark.parametrize("jump_days", [20, 3650, -3650])
+def test_a_wrong_clock_erases_no_more_than_a_right_one(path, monkeypatch, jump_days):
+    with closing(Journal(path, writable=True)) as old:
+        old.write([EventEntry(T0_MS - day * DAY_MS, "1", "drink", None, 0.9) for day in range(25)])
+    for day in range(1, 8):
+        now_ns = (T0_MS + (jump_days + day) * DAY_MS) * 10**6
+        monkeypatch.setattr(time, "time_ns", lambda now_ns=now_ns: now_ns)
+        with closing(JournalWriter(path, 30)) as restarted:
+            restarted.keep(drink())
+            assert restarted.ask(drinks).result() >= min(25 + day, 30)
+
+
+def test_what_was_entered_under_a_clock_that_was_ahead_is_not_the_latest(journal, collector):
+    for start_s in (0, 10**8):
+        watch(collector, start_s, start_s + 10, someone("standing"))
+        act(collector, "drink", start_s + 2, start_s + 5)
+    assert journal.occurrences("drink", 0, T0_MS + DAY_MS) == (T0_MS + 2000, 1, 10_000, 10_000, 0)
 
 
 def test_a_killed_process_leaves_what_it_kept(path):

@@ -18,7 +18,7 @@ from har_ros.skeleton import MAX_STEP_NS, is_date, to_ns
 _WALK = "walk"
 _MAX_STEP_MS = MAX_STEP_NS // NS_PER_MS
 #: Live stamps that are further than this from the machine's clock are moved to it.
-_MOST_SKEW_NS = to_ns(60)
+MOST_SKEW_NS = to_ns(60)
 
 
 class Collector:
@@ -42,8 +42,8 @@ class Collector:
         """Take everyone in one frame. A gap of over a second is time that was not watched."""
         if self._now_ns:
             skew_ns = self._now_ns() - stamp_ns
-            if abs(skew_ns - self._offset_ns) > _MOST_SKEW_NS:
-                self._offset_ns = skew_ns if abs(skew_ns) > _MOST_SKEW_NS else 0
+            if abs(skew_ns - self._offset_ns) > MOST_SKEW_NS:
+                self._offset_ns = skew_ns if abs(skew_ns) > MOST_SKEW_NS else 0
         now_ms, people, span = self._ms(stamp_ns), min(len(activities), 2), self._span
         if span is None or abs(now_ms - span.end_ms) > _MAX_STEP_MS:
             span = SpanEntry(now_ms, now_ms, people)
@@ -77,7 +77,7 @@ class Collector:
     ) -> None:
         """Take an alert, as often as it comes, or its acknowledgement."""
         at_ns = alert.end_ns + self._offset_ns
-        if self._now_ns and not (is_date(at_ns) and at_ns < self._now_ns() + _MOST_SKEW_NS):
+        if self._now_ns and not (is_date(at_ns) and at_ns < self._now_ns() + MOST_SKEW_NS):
             at_ns = self._now_ns()  # No frame has yet shown how wrong the sensor's clock is.
         self._keep(
             AlertEntry(

@@ -1,5 +1,6 @@
 """The journal's file, and every statement that is run on it. Ranges exclude their end."""
 
+import math
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -7,6 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from har_ros.care.journal.entries import (
+    DAY_MS,
     LONGEST_SPAN_MS,
     STATES,
     AlertEntry,
@@ -101,8 +103,18 @@ class Journal:
                     statement = _ADD_EVENT if isinstance(entry, EventEntry) else _ADD_ALERT
                     self._db.execute(statement, entry)
 
-    def forget(self, before_ms: int) -> None:
-        """Erase what is older."""
+    def forget(self, now_ms: int, keep_days: float) -> None:
+        """Erase what is over `keep_days` old, but never the last so many days that have entries.
+
+        A clock that is far ahead looks just like a long time switched off, so it erases nothing.
+        """
+        days = " UNION ".join(f"SELECT {t} / {DAY_MS} FROM {table}" for table, t in _TIMES.items())
+        first_day = self._value(
+            f"SELECT ({days} ORDER BY 1 DESC LIMIT 1 OFFSET ?)", math.ceil(keep_days) - 1
+        )
+        if first_day is None:
+            return
+        before_ms = min(first_day * DAY_MS, now_ms - round(keep_days * DAY_MS))
         with self._explained(), self._db:
             for table, time in _TIMES.items():
                 self._db.execute(f"DELETE FROM {table} WHERE {time} < ?", [before_ms])
@@ -152,13 +164,16 @@ class Journal:
         condition = "AND coalesce(speed_m_s, rise_s) NOTNULL AND NOT several"
         return self._select("speed_m_s, rise_s", "events", start_ms, end_ms, condition)
 
-    def occurrences(self, label: str, since_ms: int, *, alone: bool = False) -> Occurrences:
+    def occurrences(
+        self, label: str, since_ms: int, until_ms: int = 2**62, *, alone: bool = False
+    ) -> Occurrences:
         """Of an activity or a kind of alert. `alone` omits activities with several in view."""
         if label in ALERT_KINDS:
             time, rows = "at_ms", "alerts WHERE kind = ?1"
         else:
             time, rows = "start_ms", f"events WHERE label = ?1 {'AND NOT several' * alone}"
-        time_since = _TIME_WITHIN.format(start="?1", end=2**62, people="?2")
+        rows += f" AND {time} < {until_ms:d}"
+        time_since = _TIME_WITHIN.format(start="?1", end=until_ms, people="?2")
         return Occurrences(
             self._value(f"SELECT (SELECT {time} FROM {rows} ORDER BY {time} DESC)", label),
             self._value(f"SELECT count(*) FROM {rows} AND {time} >= ?2", label, since_ms),

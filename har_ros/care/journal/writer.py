@@ -10,8 +10,9 @@ from queue import Empty, SimpleQueue
 from typing import Any, TypeVar
 
 from har_ros.care.journal.database import DamagedJournalError, Journal
-from har_ros.care.journal.entries import DAY_MS, NS_PER_MS, Entry, key
+from har_ros.care.journal.entries import NS_PER_MS, Entry, key
 from har_ros.errors import HarError
+from har_ros.files import keep_damaged
 
 T = TypeVar("T")
 
@@ -32,7 +33,7 @@ class JournalWriter:
     """
 
     def __init__(self, path: Path, keep_days: float) -> None:
-        self.path, self._keep_ms = path, round(keep_days * DAY_MS)
+        self.path, self._keep_days = path, keep_days
         self.damage, self.lost, self._error = "", 0, ""
         self._lock = threading.Lock()
         self._waiting: dict[tuple[object, ...], Entry] = {}
@@ -112,7 +113,7 @@ class JournalWriter:
         with self._lock:
             self._waiting = {k: it for k, it in self._waiting.items() if batch.get(k) is not it}
         if time.monotonic() >= self._forget_at_s and self.path.exists():
-            self._open().forget(time.time_ns() // NS_PER_MS - self._keep_ms)
+            self._open().forget(time.time_ns() // NS_PER_MS, self._keep_days)
             self._forget_at_s = time.monotonic() + _FORGET_EVERY_S
 
     def _open(self) -> Journal:
@@ -131,9 +132,6 @@ class JournalWriter:
 
     def _set_aside(self, error: DamagedJournalError) -> None:
         self._shut()
-        kept = self.path.with_suffix(f".{time.time_ns()}.bad")
         with suppress(OSError):  # then the file stays, and so does the error
-            for suffix in ("-wal", "-shm", ""):
-                with suppress(FileNotFoundError):
-                    Path(f"{self.path}{suffix}").rename(f"{kept}{suffix}")
-            self.damage = f"{error}; it is kept as {kept.name}, and a new one was begun"
+            kept = keep_damaged(self.path, side_endings=("-wal", "-shm"))
+            self.damage = f"{error}; {kept}, and a new one was begun"
