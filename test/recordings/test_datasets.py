@@ -159,3 +159,30 @@ def test_the_background_sets_are_upright_and_not_mirrored(data, name, count):
     toes = joints[Joint.LEFT_FOOT] - joints[Joint.LEFT_ANKLE]
     assert np.nanmedian(up[:, 2]) > 0.4
     assert np.mean((ahead * toes).sum(1) > 0) > 0.7
+
+
+@pytest.mark.parametrize(
+    ("file", "subject", "label", "head_m"),
+    [
+        ("accad/Female1/Female1_A09_LieT2.bvh", "accad:female1", "lie", (0, 0.4)),
+        ("accad/Male1/Male1_A1_Stand.bvh", "accad:male1", "stand", (1.5, 1.9)),
+        (
+            "accad/Female1/Female1_B21_S2_PutDownBoxToWalk.bvh",
+            "accad:female1",
+            "put_down_box_to_walk",
+            (0.8, 1.7),
+        ),
+        ("reactidle/genuine/003_genuine.bvh", "reactidle:3", "idle", (1.2, 1.7)),
+    ],
+)
+def test_the_bvh_sets_are_named_and_stand_on_the_floor(data, file, subject, label, head_m):
+    (motion,) = load_motions(data / f"{file.partition('/')[0]}.zip" / file)
+    assert (motion.subject, motion.label) == (subject, label)
+    heights_m = motion.bodies.positions[..., 2] + 1  # the sensor is a metre above the floor
+    assert head_m[0] < np.median(heights_m[:, Joint.HEAD]) < head_m[1]
+    assert abs(np.median(np.nanmin(heights_m, axis=1))) < 0.1
+
+
+@pytest.mark.parametrize(("name", "count"), [("accad", 85), ("reactidle", 10)])
+def test_every_file_of_the_bvh_sets_is_known(data, name, count):
+    assert len(find_dataset(name, data)) == count

@@ -1,8 +1,9 @@
 """The public sets that can be read, with their credits."""
 
-from har_ros.recordings.datasets import background, parsers
+from har_ros.recordings.datasets import background, bvh_sets, parsers
 from har_ros.recordings.datasets.dataset import Dataset
 from har_ros.recordings.folders import File
+from har_ros.recordings.formats.bvh import FLOOR
 from har_ros.skeleton.layouts import KINECT_V1, KINECT_V2, OPENNI
 
 # The ten broken clips that papers leave out, to make the usual 557.
@@ -157,6 +158,33 @@ _SETS = (
         file_name=r"human\d+_\w+_SkeletonData\d\.csv",
         first_line=_SPACED_NUMBERS,
         parse=background.gist_gait,
+    ),
+    Dataset(
+        name="accad",
+        title="ACCAD",
+        citation="Open Motion Project, ACCAD, The Ohio State University",
+        terms="CC BY 3.0, according to three third parties",
+        home="https://accad.osu.edu",
+        copy="github.com/zlatnaspirala/matrix-engine at 99d230c and "
+        "github.com/mathiasVoelcker/Trabalho2PSB at a2f796d",
+        layout="generic",
+        file_name=r"(Fem|M)ale\d_[A-Z]\d+_\w+\.bvh",
+        first_line="HIERARCHY",
+        parse=bvh_sets.accad,
+        floor=FLOOR,
+    ),
+    Dataset(
+        name="reactidle",
+        title="ReActIdle",
+        citation="Atxa Landa, Lazkano, Rodriguez, Rodriguez-Moreno, Irigoien, arXiv:2509.05023",
+        terms="MIT",
+        home="https://github.com/Enekoassets/ReActIdle",
+        copy="github.com/Enekoassets/ReActIdle at 90b0ac7",
+        layout="generic",
+        file_name=r"\d{3}_genuine\.bvh",
+        first_line="HIERARCHY",
+        parse=bvh_sets.reactidle,
+        floor=FLOOR,
     ),
 )
 DATASETS = {dataset.name: dataset for dataset in _SETS}

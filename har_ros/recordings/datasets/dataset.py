@@ -18,6 +18,7 @@ class Dataset:
         file_name, first_line: Patterns that each of its recordings matches. A binary file has no
             first line.
         is_left_out: True for a file that is read only when it is named by itself.
+        floor: As in `Frame`, if the parser knows it.
     """
 
     name: str
@@ -31,6 +32,7 @@ class Dataset:
     first_line: str | None
     parse: Callable[[File], Motion]
     is_left_out: Callable[[File], bool] = lambda _: False
+    floor: tuple[float, float, float, float] | None = None
 
     def holds(self, file: File) -> bool:
         """Whether this is one of the set's recordings, wherever it lies."""
@@ -52,7 +54,7 @@ class Dataset:
         whole = self._parse(file)
         for frame, present in zip(whole.frames(), whole.bodies.present.tolist(), strict=True):
             shown = frame if present else Frame(frame.stamp_ns)
-            yield replace(shown, layout=self.layout)
+            yield replace(shown, layout=self.layout, floor=self.floor)
 
     def _parse(self, file: File) -> Motion:
         try:

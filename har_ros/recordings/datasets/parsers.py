@@ -87,7 +87,7 @@ def cad60_labels(file: File) -> dict[str, str]:
     """The labels of the recordings in a file's folder, by their ten digits."""
     listing = parent(file) / "activityLabel.txt"
     rows = (line.split(",") for line in _lines(listing)) if listing.exists() else ()
-    return {row[0]: _snake_case(row[1]) for row in rows if len(row) > 1}
+    return {row[0]: snake_case(row[1]) for row in rows if len(row) > 1}
 
 
 def msr_action3d(file: File) -> Motion:
@@ -145,7 +145,7 @@ def _utkinect_segments(file: File, take: str) -> list[tuple[str, int, int]]:
     text = next((read_whole(listing) for listing in listings if listing.exists()), "")
     block = re.split(r"s\d+_e\d+", text.partition(take)[2])[0]
     found = re.findall(r"\b(\w+):\s*(\d{1,9})\s+(\d{1,9})", block)
-    segments = [(_snake_case(label), int(first), int(last)) for label, first, last in found]
+    segments = [(snake_case(label), int(first), int(last)) for label, first, last in found]
     # Where two share a frame the later one gets it, and the original labels' overlaps likewise.
     return sorted(segments, key=lambda segment: segment[2])
 
@@ -232,5 +232,6 @@ def _numbered_clip(file: File, bodies: Bodies, rate_hz: int, labels: tuple[str, 
     return motion.labelled(labels[action - 1])
 
 
-def _snake_case(name: str) -> str:
+def snake_case(name: str) -> str:
+    """A set's own name for an activity as a label: `pickUp` becomes `pick_up`."""
     return "_".join(re.findall(r"[A-Za-z][a-z]*", name)).lower()

@@ -1,5 +1,5 @@
 """Biovision's BVH, as a sensor in front of the person would have seen it."""
 
-from har_ros.recordings.formats.bvh.scene import read_bvh
+from har_ros.recordings.formats.bvh.scene import FLOOR, read_bvh
 
-__all__ = ["read_bvh"]
+__all__ = ["FLOOR", "read_bvh"]

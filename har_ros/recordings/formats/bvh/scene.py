@@ -18,6 +18,7 @@ _SHORTEST_LEG_M, _USUAL_LEG_M, _LONGEST_LEG_M = 0.45, 0.82, 1.12
 #: A body at rest faces +z in a y-up file, and -y in a z-up file.
 _Y_UP, _Z_UP = axes_matrix("right up near"), axes_matrix("right away up")
 _SENSOR_DISTANCE_M, _SENSOR_HEIGHT_M = 3.0, 1.0
+FLOOR = (0.0, 0.0, 1.0, _SENSOR_HEIGHT_M)
 #: The lowest joint of a body on the floor is at most this far from it.
 _NEAR_FLOOR_M = 0.15
 _UPRIGHT = 0.7
@@ -52,7 +53,7 @@ def read_bvh(text: TextIO, _: ReadOptions) -> Iterator[Frame]:
                 to_ns((start + row) * step_s),
                 (1,) * is_present,
                 bodies[row : row + is_present],
-                floor=(0.0, 0.0, 1.0, _SENSOR_HEIGHT_M),
+                floor=FLOOR,
             )
 
 
