@@ -15,7 +15,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from har_ros.errors import HarError
-from har_ros.resources import PACKAGE, SHARE
+from har_ros.resources import PACKAGE, SHARE, cache_folder
 
 _PYTHON_FOLDER = "lib/python"
 
@@ -38,9 +38,9 @@ def ros_environment() -> dict[str, str]:
         )
     if (PACKAGE / "msg").is_dir():  # colcon has generated them into the package
         return dict(os.environ)
-    prefix = _cache() / f"messages-{_fingerprint(str(rclpy.origin))}"
+    prefix = cache_folder() / f"messages-{_fingerprint(str(rclpy.origin))}"
     if not (prefix / "complete").exists():
-        with locked(_cache() / "messages.lock"):
+        with locked(cache_folder() / "messages.lock"):
             if not (prefix / "complete").exists():
                 _build(prefix)
     if str(prefix) in os.environ.get("AMENT_PREFIX_PATH", "").split(os.pathsep):
@@ -75,11 +75,6 @@ def locked(path: Path) -> Iterator[None]:
             print("har: waiting for another har to finish setting up", file=sys.stderr)
             fcntl.flock(lock, fcntl.LOCK_EX)
         yield
-
-
-def _cache() -> Path:
-    user_cache = os.environ.get("XDG_CACHE_HOME") or "~/.cache"
-    return Path(os.environ.get("HAR_CACHE") or f"{user_cache}/har_ros").expanduser().absolute()
 
 
 def _interface_files() -> list[Path]:

@@ -4,11 +4,13 @@ from html.parser import HTMLParser
 
 import pytest
 
+from har_ros.errors import ModelError
 from har_ros.models import make_estimator
 from har_ros.recordings.datasets.location import default_data_dir
 from har_ros.recordings.notices import warn_once
 from har_ros.sensors.simulated import Person, simulate
 from har_ros.skeleton import split_by_person
+from har_ros.vision.weights import weights_folder
 
 
 @pytest.fixture(autouse=True)
@@ -26,6 +28,16 @@ def data():
             pytest.fail(reason)
         pytest.skip(reason)
     return folder
+
+
+@pytest.fixture(scope="session")
+def weights():
+    """The pose network's folder. Tests skip without the `camera` extra, or offline outside CI."""
+    pytest.importorskip("ai_edge_litert", reason="needs the camera extra: run ./har test")
+    try:
+        return weights_folder()
+    except ModelError as error:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(str(error))
 
 
 @pytest.fixture(scope="session")

@@ -1,0 +1,30 @@
+"""Libraries that most users can do without. `./har` imports this before anything is installed."""
+
+import importlib
+import os
+import subprocess
+import sys
+from functools import cache
+from importlib.util import find_spec
+
+from har_ros.errors import HarError
+
+#: The extras that `./har` installs on first use: what needs each, and the modules that it brings.
+EXTRAS = {"camera": ("video and cameras", ("av", "ai_edge_litert"))}
+
+
+def require_extra(name: str) -> None:
+    """Make an extra importable under `./har`. Elsewhere, say how to install it if it is absent."""
+    if script := os.environ.get("HAR_SCRIPT"):
+        _install(script, name)
+    purpose, modules = EXTRAS[name]
+    if not all(map(find_spec, modules)):
+        packages = " ".join(module.replace("_", "-") for module in modules)
+        raise HarError(f"{purpose} need the `{name}` extra: pip install {packages}")
+
+
+@cache
+def _install(script: str, name: str) -> None:
+    if subprocess.call([sys.executable, script, "install", name], stdin=subprocess.DEVNULL):
+        raise HarError(f"the `{name}` extra is not installed; `./har install {name}` tries again")
+    importlib.invalidate_caches()
