@@ -9,8 +9,13 @@ from importlib.util import find_spec
 
 from har_ros.errors import HarError
 
-#: The extras that `./har` installs on first use: what needs each, and the modules that it brings.
-EXTRAS = {"camera": ("video and cameras", ("av", "ai_edge_litert"))}
+#: The extras that `./har` installs on first use: what needs each, and its modules' packages.
+EXTRAS = {
+    "camera": (
+        "video and cameras",
+        {"av": "av", "ai_edge_litert": "ai-edge-litert", "cv2": "opencv-python-headless"},
+    )
+}
 
 
 def require_extra(name: str) -> None:
@@ -19,7 +24,7 @@ def require_extra(name: str) -> None:
         _install(script, name)
     purpose, modules = EXTRAS[name]
     if not all(map(find_spec, modules)):
-        packages = " ".join(module.replace("_", "-") for module in modules)
+        packages = " ".join(modules.values())
         raise HarError(f"{purpose} need the `{name}` extra: pip install {packages}")
 
 
