@@ -29,6 +29,7 @@
   <exec_depend>visualization_msgs</exec_depend>
 
   <exec_depend>mcap-ros2-support</exec_depend>
+  <exec_depend>python3-aiohttp</exec_depend>
   <exec_depend>python3-bs4</exec_depend>
   <exec_depend>python3-dateutil</exec_depend>
   <exec_depend>python3-jinja2</exec_depend>

@@ -14,7 +14,8 @@ EXTRAS = {
     "camera": (
         "video and cameras",
         {"av": "av", "ai_edge_litert": "ai-edge-litert", "cv2": "opencv-python-headless"},
-    )
+    ),
+    "view": ("the pages of `har view`", {"aiohttp": "aiohttp"}),
 }
 
 
