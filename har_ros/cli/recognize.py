@@ -29,7 +29,17 @@ from har_ros.tracking import Tracker
 if TYPE_CHECKING:
     from har_ros.views import AlertPoses
 
-_COLUMNS = ("file", "kind", "person", "label", "confidence", "start", "end", "reported")
+_COLUMNS = (
+    "file",
+    "kind",
+    "person",
+    "label",
+    "confidence",
+    "start",
+    "end",
+    "reported",
+    "start_confidence",
+)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -1,6 +1,7 @@
 """Turns a flickering run of decisions into steady labels with dated changes."""
 
 import math
+from collections.abc import Container
 
 import numpy as np
 
@@ -41,6 +42,8 @@ class MarkovChain:
         #: The index of each activity among the live labels.
         self.activities = np.setdiff1d(np.arange(len(labels)), [self.idle, self.unknown])
         count = self.rest = len(self.activities)
+        #: The label of each activity, and of rest.
+        self.names = [*(labels[index] for index in self.activities), IDLE]
         durations_s = [
             max(model.durations_s.get(labels[index], _USUAL_ACTIVITY_S), _SHORTEST_ACTIVITY_S)
             for index in self.activities
@@ -91,8 +94,13 @@ class Decoder:
         self._decisions = 0
         self.lapse_ns: int | None = None
 
-    def step(self, stamp_ns: int, probabilities: Floats, familiar: bool) -> None:
-        """Take the model's decision about the moment `stamp_ns`."""
+    def step(
+        self, stamp_ns: int, probabilities: Floats, familiar: bool, barred: Container[str] = ()
+    ) -> None:
+        """Take the model's decision about the moment `stamp_ns`.
+
+        A `barred` label does not start, and ends at once if it is going on.
+        """
         chain = self._chain
         by_phase = probabilities.reshape(len(probabilities), -1)
         by_label = by_phase.sum(1).tolist()
@@ -105,10 +113,12 @@ class Decoder:
 
         beliefs = np.bincount(chain.owners, self._belief)
         best = int(beliefs.argmax())
-        follower = best if familiar and beliefs[best] > _START_BELIEF else chain.rest
+        may_start = familiar and beliefs[best] > _START_BELIEF and chain.names[best] not in barred
+        follower = best if may_start else chain.rest
         if self._current != chain.rest:
-            if beliefs[self._current] < _END_BELIEF:
-                self._lapse(stamp_ns, follower)
+            at_once = chain.names[self._current] in barred
+            if at_once or beliefs[self._current] < _END_BELIEF:
+                self._lapse(stamp_ns, follower, at_once)
             else:
                 self.lapse_ns, self._unknown_share = None, 0.0
         elif follower != chain.rest:
@@ -141,7 +151,7 @@ class Decoder:
         belief *= (evidence + _LEAST_PROBABILITY * chain.each) ** (chain.evidence_per_s * step_s)
         self._belief = belief / belief.sum()
 
-    def _lapse(self, stamp_ns: int, follower: int) -> None:
+    def _lapse(self, stamp_ns: int, follower: int, at_once: bool) -> None:
         """End the activity, unless it has gone on for so long that this may be a mere pause."""
         chain = self._chain
         if self.lapse_ns is None:
@@ -153,7 +163,7 @@ class Decoder:
         patience_s = min(
             _PATIENCE_SHARE * lasted_s, _MOST_PATIENCE_S, chain.durations_s[follower] / PHASES
         )
-        if stamp_ns - self.lapse_ns >= to_ns(patience_s):
+        if at_once or stamp_ns - self.lapse_ns >= to_ns(patience_s):
             self.ended_ns, self.lapse_ns = self.lapse_ns, None
             if follower == chain.rest:
                 self._rest(self.ended_ns)

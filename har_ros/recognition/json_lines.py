@@ -20,6 +20,8 @@ def event_line(event: Event) -> Line:
     """An activity that has `started`, or a finished `activity` with the measures that it has."""
     kind = "started" if event.end_ns is None else "activity"
     measures = {"speed_m_s": event.speed_m_s, "rise_s": event.rise_s}
+    if event.start_confidence is not None:
+        measures["start_confidence"] = _rounded(event.start_confidence)
     known = {name: value for name, value in measures.items() if value is not None}
     return _who(kind, event.label, event) | _when(event) | known
 

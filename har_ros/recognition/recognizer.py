@@ -1,7 +1,7 @@
 """Feature frames in, activities and events out: the core of the `classifier` node."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -11,10 +11,11 @@ from har_ros.models import Model
 from har_ros.recognition.decoder import Decoder, MarkovChain
 from har_ros.recognition.history import History
 from har_ros.recognition.mobility import MobilityMeter
+from har_ros.recognition.posture_rules import PostureRules
 from har_ros.recognition.records import Activity, Event, Update
 from har_ros.recognition.requirements import Requirements
 from har_ros.skeleton import IDLE, MAX_STEP_NS, UNKNOWN, Floats, StampGuard, Step, to_ns
-from har_ros.tracking.posture import postures
+from har_ros.tracking.posture import PosturePoints, postures
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +45,8 @@ class _Person:
     label: str = IDLE
     since_ns: int = 0
     reported_ns: int = 0
+    start_confidence: float = 0.0
+    rules: PostureRules = field(default_factory=PostureRules)
 
 
 class Recognizer:
@@ -133,10 +136,8 @@ class Recognizer:
 
     def _decide(self, frame: FeatureFrame, people: list[_Person]) -> list[Event]:
         now_ns = frame.stamp_ns
-        for person, posture in zip(
-            people, postures(frame.features.positions, frame.floor_z), strict=True
-        ):
-            person.posture = posture
+        for person, body in zip(people, frame.features.positions, strict=True):
+            person.posture = person.rules.see(now_ns, PosturePoints.of(body), frame.floor_z)
         ready = [person for person in people if person.first_seen_ns < now_ns]
         if not ready:
             return []
@@ -153,12 +154,13 @@ class Recognizer:
         # Until a whole window has been seen, a decision is about the middle of what there is.
         about_ns = max(now_ns - self._lag_ns, (person.first_seen_ns + now_ns) // 2)
         confidence = decoder.confidence
-        decoder.step(about_ns, probabilities, familiar)
+        barred = person.rules.barred(self._model.live_labels[decoder.label])
+        decoder.step(about_ns, probabilities, familiar, barred)
         if self._shown[decoder.label] == person.label:
             return []
         ended = _events(person, confidence, decoder.dated(decoder.ended_ns))
         person.label, person.since_ns = self._shown[decoder.label], decoder.dated(decoder.since_ns)
-        person.reported_ns = now_ns
+        person.reported_ns, person.start_confidence = now_ns, decoder.confidence
         return ended + _events(person, decoder.confidence, None)
 
     def _forget(self, ids: list[int]) -> list[Event]:
@@ -185,5 +187,6 @@ def _events(person: _Person, confidence: float, end_ns: int | None) -> list[Even
             person.position,
             None if end_ns is None else person.mobility.speed_m_s(person.since_ns, end_ns),
             None if end_ns is None else person.mobility.rise_s(person.since_ns, end_ns),
+            None if end_ns is None else person.start_confidence,
         )
     ]

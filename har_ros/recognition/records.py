@@ -1,7 +1,7 @@
 """What the recogniser reports."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 
@@ -31,6 +31,8 @@ class Event:
         reported_ns: The stamp of the frame at which its start was published.
         speed_m_s, rise_s: Walking speed, and the time to rise from a seat, once it has ended.
             None if there was nothing to measure, or if the value cannot be trusted.
+        start_confidence: Once it has ended, the confidence that it started with. An
+            `ActivityEvent` lacks this, since the STARTED message has told it.
     """
 
     person: int
@@ -42,6 +44,7 @@ class Event:
     position: tuple[float, float, float]
     speed_m_s: float | None = None
     rise_s: float | None = None
+    start_confidence: float | None = field(default=None, compare=False)
 
 
 class Update(NamedTuple):

@@ -63,6 +63,7 @@ def test_recognize_prints_activities_and_alerts_in_the_files_own_seconds(har, tm
         "start",
         "end",
         "reported",
+        "start_confidence",
     ]
     assert (code, wave["kind"], wave["label"], fall["kind"]) == (0, "activity", "wave", "fall")
     assert wave["person"] == fall["person"] == str(2**63 + 1)

@@ -46,6 +46,7 @@ def test_each_activity_gives_one_start_and_one_end_dated_when_it_happened():
         assert (start.label, start.end_ns, end.label) == (span.label, None, span.label)
         assert start.start_ns == end.start_ns == pytest.approx(span.start_ns, abs=0.7 * NS_PER_S)
         assert start.start_ns < start.reported_ns == end.reported_ns
+        assert end.start_confidence == start.confidence != end.confidence
         assert end.end_ns == pytest.approx(span.end_ns, abs=NS_PER_S)
 
 
