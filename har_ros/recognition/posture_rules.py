@@ -13,13 +13,13 @@ from har_ros.skeleton import UNKNOWN, to_ns
 from har_ros.tracking.posture import BENDING, LYING, SITTING, STANDING, PosturePoints
 
 _ON_FLOOR = "sitting on the floor"
-_OFF_LEGS = {SITTING, _ON_FLOOR, LYING}
+_OFF_LEGS = (SITTING, _ON_FLOOR, LYING)
 #: The postures that rule an activity out, once they have lasted for `_STEADY_NS`.
 _NEVER_WHILE = {
     **dict.fromkeys(("walk", "carry"), _OFF_LEGS),
-    **dict.fromkeys(("cook", "use_computer", "vacuum", "write_on_board"), {_ON_FLOOR, LYING}),
-    **dict.fromkeys(("sit_down", "stand_up"), {LYING}),
-    "lie_down": {STANDING},
+    **dict.fromkeys(("cook", "use_computer", "vacuum", "write_on_board"), (_ON_FLOOR, LYING)),
+    **dict.fromkeys(("sit_down", "stand_up"), (LYING,)),
+    "lie_down": (STANDING,),
 }
 _DOWN, _UP = -1, 1
 #: What must have gone down or up within `_RECENT_NS`, unless the posture itself has.
@@ -79,10 +79,10 @@ class PostureRules:
         return shown
 
     def barred(self, current: str) -> set[str]:
-        """The labels that can neither start nor go on now. `current` is the one that is going on."""
+        """The labels that can neither start nor go on now. `current` is the one going on."""
         now = self._samples[-1]
         steady = {s.posture for s in self._samples if s.stamp_ns >= now.stamp_ns - _STEADY_NS}
-        barred = {label for label, postures in _NEVER_WHILE.items() if steady <= postures}
+        barred = {label for label, postures in _NEVER_WHILE.items() if steady.issubset(postures)}
         barred |= {label for label, need in _NEEDS.items() if not self._went(*need)}
         if now.posture == LYING:
             barred.discard("lie_down")
@@ -103,7 +103,7 @@ class PostureRules:
             _, direction = _NEEDS[self._done]
             self._farthest_m = max(self._farthest_m, direction * now.hips_z)
             came_back = self._farthest_m - direction * now.hips_z > 2 * _LEAST_TRAVEL_M
-            shows_it = now.posture in (_OFF_LEGS if direction == _UP else {STANDING})
+            shows_it = now.posture in (_OFF_LEGS if direction == _UP else (STANDING,))
             if current != self._done and (came_back or shows_it):
                 self._done = None
 
