@@ -16,7 +16,7 @@ from har_ros.errors import HarError
 from har_ros.evaluation.metrics import ClipScores, most_confused, score_clips
 from har_ros.evaluation.protocols import cut_into
 from har_ros.evaluation.streams import StreamScores, score_streams
-from har_ros.evaluation.vocabulary import ORDINARY_LIFE, OTHER, SETS, SHORT_GESTURES, translation
+from har_ros.evaluation.vocabulary import ORDINARY_LIFE, OTHER, SETS, SHORT_GESTURES, our_label
 from har_ros.models import SHIPPED_MODELS, Model, make_estimator, save_model
 from har_ros.models.file import SHIPPED_FOLDER
 from har_ros.recordings import load_motions
@@ -52,10 +52,10 @@ def translated(name: str, motions: Iterable[Motion]) -> Iterator[Motion]:
 
     The whole set counts as one subject, so that confidence is calibrated for a new tracker.
     """
-    ours = translation(name)
     for motion in motions:
-        if all(span.label in ours for span in motion.spans):
-            spans = (replace(span, label=ours[span.label]) for span in motion.spans)
+        ours = {span.label: our_label(name, span.label) for span in motion.spans}
+        if all(ours.values()):
+            spans = (replace(span, label=ours[span.label] or OTHER) for span in motion.spans)
             kept = tuple(span for span in spans if span.label != OTHER)
             yield replace(motion, spans=kept, subject=name)
 
@@ -114,9 +114,8 @@ def _clip_scores(model: Model, name: str, motions: Sequence[Motion]) -> ClipScor
 
 
 def _score(model: Model, name: str, motions: Sequence[Motion]) -> LeftOutScores:
-    ours = translation(name)
     streams = _known(model, name, (motion for motion in motions if motion.label is None))
-    life = [m for m in motions if ours.get(m.spans[0].label) not in SHORT_GESTURES]
+    life = [m for m in motions if our_label(name, m.spans[0].label) not in SHORT_GESTURES]
     return LeftOutScores(
         name,
         _clip_scores(model, name, motions),
