@@ -8,10 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from har_ros.skeleton import Floats
+from har_ros.skeleton import Booleans, Floats
 
 #: The landmark network was trained with this much room round a body.
 _MARGIN = 1.25
+#: How far a body reaches beyond its joints, as a share of its crop.
+_FLESH = 0.06
+_FEWEST_PARTS = 4
 
 
 class Mark(IntEnum):
@@ -37,6 +40,14 @@ class Mark(IntEnum):
 TRUNK = [*Mark.SHOULDER.pair, *Mark.HIP.pair]
 LIMBS = [*Mark.ELBOW.pair, *Mark.WRIST.pair, *Mark.KNEE.pair, *Mark.ANKLE.pair]
 BODY = [Mark.NOSE, *TRUNK, *LIMBS]
+_PARTS = np.array([Mark.NOSE, Mark.NOSE, *Mark.EAR.pair, *TRUNK, *LIMBS]).reshape(-1, 2)
+
+
+class Outline(NamedTuple):
+    """Everything within `margin` pixels of the hull of some points `(N, 2)`."""
+
+    points: Floats
+    margin: float
 
 
 class Crop(NamedTuple):
@@ -73,6 +84,7 @@ class Landmarks(NamedTuple):
         metres: `(33, 3)` about the hips: right, down and away, as seen along the ray to the hips.
         visibility: `(33,)`, the chance that a point is in the picture and not hidden.
         peaks: `(33,)` from 0 to 1, how clearly the network's heat map shows each point there.
+        inside: `(33,)`, true for the points within the picture.
         presence: The chance that the crop held a person.
         crop: Where to look for the same body again.
     """
@@ -81,19 +93,28 @@ class Landmarks(NamedTuple):
     metres: Floats
     visibility: Floats
     peaks: Floats
+    inside: Booleans
     presence: float
     crop: Crop
 
     @property
     def clarity(self) -> float:
-        """From 0 to 1: how clearly the joints show."""
-        return float(self.peaks[BODY].mean())
+        """From 0 to 1: how clearly the parts in the picture show, each on its better side."""
+        parts = self.inside[_PARTS].any(1)
+        return float(self.peaks[_PARTS].max(1) @ parts / max(parts.sum(), _FEWEST_PARTS))
 
     @property
-    def box(self) -> Floats:
-        """`(2, 2)`: the top left and bottom right of the body, with its flesh."""
-        flesh = 0.05 * self.crop.side
-        return np.array([self.pixels.min(0) - flesh, self.pixels.max(0) + flesh])
+    def face_clarity(self) -> float:
+        return float(self.peaks[: Mark.SHOULDER].mean())
+
+    @property
+    def trunk(self) -> Floats:
+        """The pixel in the middle of the trunk."""
+        return self.pixels[TRUNK].mean(0)
+
+    @property
+    def outline(self) -> Outline:
+        return Outline(self.pixels, _FLESH * self.crop.side)
 
     def distance(self, other: Landmarks) -> float:
         """How far two bodies' heads and trunks are apart, as a share of the larger crop."""

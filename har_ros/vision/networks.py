@@ -1,6 +1,8 @@
 """BlazePose's two networks on LiteRT: one finds faces of people, one places a body's joints."""
 
-from collections.abc import Sequence
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 import cv2
@@ -11,8 +13,9 @@ from ai_edge_litert.interpreter import Interpreter
 from scipy.special import expit
 
 from har_ros.skeleton import Floats
-from har_ros.vision.landmarks import Crop, Landmarks
+from har_ros.vision.landmarks import Crop, Landmarks, Outline
 from har_ros.vision.picture import Pixels
+from har_ros.vision.thumbnail import fill
 
 _DETECTOR_PX, _LANDMARKS_PX, _HEAT_MAP_PX = 224, 256, 64
 _MARK_COUNT = 33
@@ -32,16 +35,16 @@ _MOST_GAIN = 8
 
 
 class Networks:
-    """Both networks, each on the calling thread."""
+    """Both networks, each on the calling thread. They see `hidden` outlines painted grey."""
 
     def __init__(self, weights: Path) -> None:
         self._detector = _Network(weights / "pose_detection.tflite", (0, 1))
         # Without its third output, a mask of the body, it takes 40% less time.
         self._landmarks = _Network(weights / "pose_landmark_full.tflite", (0, 1, 3, 4))
 
-    def detect(self, rgb: Pixels, region: Crop) -> list[Crop]:
+    def detect(self, rgb: Pixels, region: Crop, hidden: Sequence[Outline] = ()) -> list[Crop]:
         """A crop for each person whose head may be in the region, the likeliest first."""
-        boxes, logits = self._detector.run(_cut(rgb, region, _DETECTOR_PX) * 2 - 1)
+        boxes, logits = self._detector.run(_cut(rgb, region, _DETECTOR_PX, hidden) * 2 - 1)
         scores = expit(logits[:, 0])
         rows = np.flatnonzero(scores > _LEAST_FACE_SCORE)
         rows = rows[np.argsort(-scores[rows])]
@@ -56,9 +59,9 @@ class Networks:
             points, scores = points[~same], scores[~same]
         return crops
 
-    def landmarks(self, rgb: Pixels, crop: Crop) -> Landmarks:
+    def landmarks(self, rgb: Pixels, crop: Crop, hidden: Sequence[Outline] = ()) -> Landmarks:
         """The body that fills the crop. Its `presence` says whether there is one."""
-        marks, presence, heat, metres = self._landmarks.run(_cut(rgb, crop, _LANDMARKS_PX))
+        marks, presence, heat, metres = self._landmarks.run(_cut(rgb, crop, _LANDMARKS_PX, hidden))
         marks, metres = marks.reshape(-1, 5), metres.reshape(-1, 3)[:_MARK_COUNT]
         shares, peaks = _refined(marks[:, :2] / _LANDMARKS_PX, heat)
         pixels = crop.to_picture(shares)
@@ -67,6 +70,7 @@ class Networks:
             np.column_stack([metres[:, :2] @ crop.rotation.T, metres[:, 2]]),
             expit(marks[:_MARK_COUNT, 3]),
             peaks[:_MARK_COUNT],
+            ((pixels >= 0) & (pixels < rgb.shape[1::-1])).all(1)[:_MARK_COUNT],
             float(presence[0]),
             Crop.of_body(pixels[_MARK_COUNT], pixels[_MARK_COUNT + 1]),
         )
@@ -89,7 +93,8 @@ class _Network:
         builder = flatbuffers.Builder(len(content))
         builder.Finish(model.Pack(builder), b"TFL3")
         self._interpreter = Interpreter(model_content=bytes(builder.Output()), num_threads=1)
-        self._interpreter.allocate_tensors()
+        with _without_stderr():
+            self._interpreter.allocate_tensors()
 
     def run(self, picture: Floats) -> list[Floats]:
         self._interpreter.set_tensor(self._input, picture[None])
@@ -97,7 +102,20 @@ class _Network:
         return [self._interpreter.get_tensor(output)[0] for output in self._outputs]
 
 
-def _cut(rgb: Pixels, crop: Crop, side_px: int) -> Floats:
+@contextmanager
+def _without_stderr() -> Iterator[None]:
+    """LiteRT announces its delegate there, and has no setting against it."""
+    kept = os.dup(2)
+    with Path(os.devnull).open("wb") as nowhere:
+        os.dup2(nowhere.fileno(), 2)
+    try:
+        yield
+    finally:
+        os.dup2(kept, 2)
+        os.close(kept)
+
+
+def _cut(rgb: Pixels, crop: Crop, side_px: int, hidden: Sequence[Outline]) -> Floats:
     """The crop, from 0 to 1, and as bright as the pictures that the networks were trained on."""
     corner = crop.to_picture(np.zeros((1, 2)))
     to_picture = np.hstack([crop.rotation * crop.side / side_px, corner.T])
@@ -106,6 +124,13 @@ def _cut(rgb: Pixels, crop: Crop, side_px: int) -> Floats:
     )
     sample = np.sort(cut[::8, ::8], None)
     gain = min(max(_BRIGHT / max(int(sample[-len(sample) // 20]), 1), 1), _MOST_GAIN)
+    for points, margin in hidden:
+        scale = side_px / crop.side
+        fill(
+            cut,
+            Outline((points - corner) @ crop.rotation * scale, margin * scale),
+            np.median(sample),
+        )
     levels = np.minimum(np.arange(256, dtype=np.float32) * gain / 255, 1)
     return np.asarray(cv2.LUT(cut, levels), np.float32)
 
