@@ -16,7 +16,10 @@ from har_ros.skeleton import quaternions as quat
 _POSSIBLE_TRUNK_M, _USUAL_TRUNK_M = (0.12, 1.4), (0.25, 0.85)
 #: No tracker finds a body nearer than this.
 _NEAREST_M = 0.8
-_CLEAR_REACH_M = 0.04
+#: Facing the sensor is as good a sign of a body's front as hands that are this far before it.
+_FACING_M = 0.1
+#: Signs of a mirror are clear above this, divided by the root of the number of bodies.
+_CLEAR_M = 1.0
 #: No body moves this far in one frame and back again, this many times in so many rows.
 _LEAP_M, _LEAPS, _LEAP_ROWS = 0.25, 8, 20
 _MOST_TAKING_TURNS = 6
@@ -139,7 +142,7 @@ def _axes(name: str, positions: Floats, columns: Columns, notes: list[str]) -> s
     if axes and (is_certain or not columns.is_ours):
         notes.append(f"y is the vertical: read as --axes {axes}")
         turned = positions @ ReadOptions(axes=axes).to_ros_axes().T
-        if not columns.tracker_axes and not _turned_away(turned) < -0.3:
+        if not columns.tracker_axes and not _is_clearly_mirrored(turned * (1, -1, 1)):
             notes[-1] += f" (if x is reversed, pass --axes {_flipped(axes, 'left')})"
         return axes
     if axes:
@@ -175,7 +178,7 @@ def _other_axes(positions: Floats, columns: Columns) -> tuple[str, bool]:
     # Trackers' axes are right-handed, unless the body would then be mirrored.
     axes = f"{'left' if rest in ('up away', 'down near') else 'right'} {rest}"
     turned = positions @ ReadOptions(axes=axes).to_ros_axes().T
-    is_mirrored = not columns.tracker_axes and _seems_mirrored(turned)
+    is_mirrored = not columns.tracker_axes and _mirror_signs_m(turned) > 0
     return _flipped(axes, "left" * is_mirrored), is_deep
 
 
@@ -197,10 +200,10 @@ def _doubt(written: Floats, options: ReadOptions) -> str:
         return f"with --axes {options.axes} nobody is upright or in view: try --axes ros"
     if upright < -0.7:
         axes = _flipped(options.axes, "up")
-        if not _seems_mirrored(positions * (1, -1, -1)):
+        if _mirror_signs_m(positions * (1, -1, -1)) <= 0:
             axes = _flipped(axes, "left")
         return f"people are upside down; if the sensor was not, pass --axes {axes}"
-    if not _seems_mirrored(positions):
+    if not _is_clearly_mirrored(positions):
         return ""
     fix = (
         "leave out --swap-sides"
@@ -218,20 +221,16 @@ def _fronts(positions: Floats) -> Floats:
     return np.where(trunks[:, 2:] > 0.5, quat.unit(quat.cross(trunks, right)), np.nan)
 
 
-def _turned_away(positions: Floats) -> float:
-    """From -1 for bodies that face the sensor to 1 for those that turn their backs."""
-    return _median(quat.dot(_fronts(positions), quat.unit(positions[:, J.TORSO] * (1, 1, 0))))
+def _is_clearly_mirrored(positions: Floats) -> bool:
+    return _mirror_signs_m(positions) > _CLEAR_M / math.sqrt(len(positions))
 
 
-def _seems_mirrored(positions: Floats) -> bool:
-    """A mirrored body seems to turn its back, but its hands and knees are still on this side.
-
-    Kinect itself takes the back of someone who turns away for their front, so a body that seems
-    to face the sensor proves nothing.
-    """
-    front, turned_away = _fronts(positions), _turned_away(positions)
-    if not (turned_away > 0 and _is_in_view(positions)):
-        return False
+def _mirror_signs_m(positions: Floats) -> float:
+    """Above 0 if the body seems mirrored: it turns its back, and its limbs bend backwards."""
+    if not _is_in_view(positions):
+        return 0.0
+    front = _fronts(positions)
+    turned_away = _median(quat.dot(front, quat.unit(positions[:, J.TORSO] * (1, 1, 0))))
     # Trackers often bend knees the wrong way, so the forearms count for most.
     weighted_offsets = (
         positions[:, _WRISTS] - positions[:, _ELBOWS],
@@ -241,4 +240,7 @@ def _seems_mirrored(positions: Floats) -> bool:
     reaches = (quat.dot(offsets, front[:, None]) for offsets in weighted_offsets)
     known = (reach[~np.isnan(reach)] for reach in reaches)
     reach_m = sum(float(reach.mean()) for reach in known if len(reach))
-    return reach_m < (_CLEAR_REACH_M if turned_away > 0.3 else -_CLEAR_REACH_M)
+    # Kinect takes the back of someone who turns away for their front, with the hands behind it.
+    if turned_away < -0.7:
+        reach_m = max(reach_m, 0)
+    return float(np.nan_to_num(_FACING_M * turned_away - reach_m))
