@@ -44,9 +44,10 @@ from har_ros.evaluation.findings import Assessment, ResultTable
 from har_ros.evaluation.papers.rooms import ROOMS
 from har_ros.evaluation.protocols import Fold
 from har_ros.evaluation.subjects import split_subject
-from har_ros.models import DEFAULT_METHOD, METHODS, load_model
-from har_ros.recordings import load_motions, open_recordings
+from har_ros.models import DEFAULT_METHOD, METHODS, SHIPPED_MODELS, load_model
+from har_ros.recordings import Recording, open_recordings
 from har_ros.recordings.labels import respelled
+from har_ros.recordings.opening import labelled_motions
 from har_ros.skeleton import Motion
 from har_ros.text import printable
 from har_ros.views.evaluation_report import write_report, write_table_report
@@ -102,14 +103,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    recordings = open_recordings(args.paths, read_options(args))
     if args.report:
-        check_output(args.report, REPORT, args, open_recordings(args.paths, read_options(args)))
+        check_output(args.report, REPORT, args, recordings)
     if args.room and args.protocol != "per-room":
         raise HarError("--room needs --protocol per-room")
     if not (args.method or args.model or args.protocol or args.train_subjects):
-        falls, look_alikes, ordinary = split_fall_recordings(
-            open_recordings(args.paths, read_options(args))
-        )
+        falls, look_alikes, ordinary = split_fall_recordings(recordings)
         # Both, because fall/ alone may be one of several folders that are named after labels.
         if args.falls or (falls and look_alikes):
             with working("Scoring"):
@@ -120,9 +120,9 @@ def run(args: argparse.Namespace) -> None:
         raise HarError("the fall alerts are not trained, so --falls takes no protocol")
     if args.condition:
         raise HarError("--condition is for the fall alerts; add --falls")
-    assessment = _assess(args)
+    assessment = _assess(args, recordings)
     if args.report:
-        write_report(assessment, args.report, overwrite=args.force)
+        write_report(assessment, args.report, _view_options(args), overwrite=args.force)
     if args.json:
         for line in assessment.json_lines():
             print_json(line)
@@ -132,12 +132,12 @@ def run(args: argparse.Namespace) -> None:
             print_table(table.header, table.rows, table.title)
 
 
-def _assess(args: argparse.Namespace) -> Assessment:
+def _assess(args: argparse.Namespace, recordings: list[Recording]) -> Assessment:
     if args.model and (args.train_subjects or args.protocol not in (None, "have-seen")):
         raise HarError("a trained model is not split into folds; use --method with this protocol")
     model = load_model(args.model) if args.model else None
     with working("Reading"):
-        motions = load_motions(args.paths, read_options(args))
+        motions = labelled_motions(recordings)
     motions = respelled(motions, model.labels) if model else motions
     if not any(motion.spans for motion in motions):
         raise HarError("nothing here has a label; add a `label` column or a side file of labels")
@@ -162,6 +162,23 @@ def _assess(args: argparse.Namespace) -> Assessment:
         folds = _PROTOCOLS[protocol](motions, args)
     method = args.method or DEFAULT_METHOD
     return assess_method(method, protocol, progress(folds, "Folds"), play_clips=args.streams)
+
+
+def _view_options(args: argparse.Namespace) -> list[str]:
+    """What `har view` needs to read a file as it was read here, from any folder."""
+    parser = argparse.ArgumentParser()
+    add_read_arguments(parser)
+    given = {
+        k: v for k, usual in vars(parser.parse_args([])).items() if (v := vars(args)[k]) != usual
+    }
+    if args.model:
+        given["model"] = args.model if args.model in SHIPPED_MODELS else Path(args.model)
+    options = []
+    for name, value in given.items():
+        flag = "--labels" if name == "side_file" else f"--{name.replace('_', '-')}"
+        text = value.absolute() if isinstance(value, Path) else value
+        options += [flag] if value is True else [flag, str(text)]
+    return options
 
 
 def _show_falls(rows: list[FallScores], args: argparse.Namespace) -> None:

@@ -18,6 +18,7 @@ from har_ros.cli.reading import add_read_arguments, read_options
 from har_ros.models import DEFAULT_MODEL, SHIPPED_MODELS, load_model
 from har_ros.models.file import HEADER_NAME
 from har_ros.recordings import open_recordings, summarise
+from har_ros.skeleton import format_stamp, is_date, to_ns
 from har_ros.text import printable
 
 
@@ -47,6 +48,9 @@ def run(args: argparse.Namespace) -> None:
             # Only `har evaluate` needs to know who they were.
             if isinstance(card.get("subjects"), list) and "data" not in card:
                 card["subjects"] = len(card["subjects"])
+            for name in ("start", "end"):
+                if is_date(stamp_ns := to_ns(facts.get(name) or 0)):
+                    facts[name] = format_stamp(stamp_ns)
             _show(facts, "  ")
             if card:
                 _show({"card": card}, "  ")

@@ -1,8 +1,9 @@
 """List what the live nodes would report: a line for each finished activity and for each alert.
 
-Times are the file's own, in seconds. `reported` is when the line was first published.
+Times are the file's own: seconds, or dates. `reported` is when the line was first published.
 
   har recognize today.bag --report today.html
+  har recognize monday.csv --draft-labels monday.labels.csv
   har recognize --model home.npz recordings/*.csv --json
 """
 
@@ -17,29 +18,22 @@ from har_ros.cli.main import comma_list
 from har_ros.cli.output import print_json, print_table, progress
 from har_ros.cli.reading import add_model_argument, add_read_arguments, read_options
 from har_ros.cli.replacing import REPORT, check_output
-from har_ros.errors import ModelError
+from har_ros.errors import HarError, ModelError
 from har_ros.models import load_model
 from har_ros.recognition import Event, RecognizerSettings
 from har_ros.recognition.json_lines import Line, alert_line, event_line
 from har_ros.recognition.pipeline import run_tracked
 from har_ros.recognition.safety import Alert, RestZone, SafetySettings
 from har_ros.recordings import Recording, open_recordings
-from har_ros.tracking import Tracker
+from har_ros.recordings.labels.draft import DraftLabels
+from har_ros.skeleton import Frame, Span, format_stamp, to_ns
+from har_ros.tracking import TrackedFrame, Tracker
 
 if TYPE_CHECKING:
     from har_ros.views import AlertPoses
 
-_COLUMNS = (
-    "file",
-    "kind",
-    "person",
-    "label",
-    "confidence",
-    "start",
-    "end",
-    "reported",
-    "start_confidence",
-)
+_TIMES = ("start", "end", "reported")
+_COLUMNS = ("file", "kind", "person", "label", "confidence", *_TIMES, "start_confidence")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -47,6 +41,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON Lines")
     parser.add_argument("--report", type=Path, metavar="FILE.html", help="write a page for a carer")
     parser.add_argument("--force", action="store_true", help="replace the report if it exists")
+    parser.add_argument(
+        "--draft-labels",
+        type=Path,
+        metavar="NEW.labels.csv",
+        help="also write the activities as labels, to correct and then train on",
+    )
     add_recognition_arguments(parser)
 
 
@@ -80,6 +80,9 @@ def add_recognition_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     recordings = open_recordings(args.files, read_options(args))
+    if args.draft_labels and len(recordings) > 1:
+        raise HarError(f"--draft-labels is for one recording, and there are {len(recordings)}")
+    draft = DraftLabels(args.draft_labels) if args.draft_labels else None
     home = poses = None
     if args.report:
         from har_ros.views import AlertPoses, write_history_report
@@ -88,7 +91,7 @@ def run(args: argparse.Namespace) -> None:
         home, poses = RecordedHome(), AlertPoses()
     lines = (
         _line(recording, result)
-        for recording, result in recognize(recordings, args, home, poses)
+        for recording, result in recognize(recordings, args, home, poses, draft)
         if result.end_ns is not None
     )
     if args.json:
@@ -97,8 +100,9 @@ def run(args: argparse.Namespace) -> None:
     else:
         found = list(lines)
         columns = (*_COLUMNS, "detail") if any("detail" in line for line in found) else _COLUMNS
-        rows = ([line.get(name, "") for name in columns] for line in found)
-        print_table(columns, ([f"{v:.2f}" if isinstance(v, float) else v for v in r] for r in rows))
+        print_table(columns, ([_cell(line, name) for name in columns] for line in found))
+    if draft:
+        draft.write(recordings[0].person_names)
     if home and poses:
         write_history_report(home.history(), args.report, poses=poses.poses, overwrite=args.force)
 
@@ -108,15 +112,16 @@ def recognize(
     args: argparse.Namespace,
     home: RecordedHome | None,
     poses: "AlertPoses | None",
+    draft: DraftLabels | None = None,
 ) -> Iterator[tuple[Recording, Event | Alert]]:
-    """The results of each recording, which `home` and `poses` take note of on the way."""
+    """The results of each recording, which `home`, `poses` and `draft` take note of."""
     model = load_model(args.model)
     settings = RecognizerSettings(labels=args.only or ())
     zones = tuple(map(RestZone.parse, args.rest_zones))
     safety = SafetySettings(args.on_floor_after_s, args.inactive_after_s, zones)
     for recording in recordings:
         tracker = Tracker(recording.options.levelling)
-        frames = map(tracker.track, progress(recording.frames(), recording.name))
+        frames = _tracked(progress(recording.frames(), recording.name), tracker, draft)
         pipeline = partial(
             run_tracked, poses.noting(frames) if poses else frames, model, settings, safety
         )
@@ -124,9 +129,28 @@ def recognize(
             for result in home.noting(recording.name, pipeline) if home else pipeline():
                 if poses and isinstance(result, Alert):
                     poses.add(result)
+                if draft and isinstance(result, Event) and result.end_ns is not None:
+                    span = Span(result.start_ns, result.end_ns, result.label)
+                    draft.add(span, result.person, result.confidence)
                 yield recording, result
         except ModelError as error:
             raise ModelError(f"{recording.name}: {error}") from error
+
+
+def _tracked(
+    frames: Iterable[Frame], tracker: Tracker, draft: DraftLabels | None
+) -> Iterator[TrackedFrame]:
+    for frame in map(tracker.track, frames):
+        if draft:
+            draft.see(tracker.person_ids())
+        yield frame
+
+
+def _cell(line: Line, name: str) -> object:
+    value = line.get(name, "")
+    if name in _TIMES:
+        return format_stamp(to_ns(value))
+    return f"{value:.2f}" if isinstance(value, float) else value
 
 
 def _line(recording: Recording, result: Event | Alert) -> Line:

@@ -15,7 +15,8 @@ from har_ros.cli.reading import add_read_arguments, read_options
 from har_ros.cli.replacing import MODEL, check_output
 from har_ros.evaluation.subjects import of_subjects
 from har_ros.models import DEFAULT_METHOD, METHODS, make_estimator, save_model
-from har_ros.recordings import load_motions, open_recordings
+from har_ros.recordings import open_recordings
+from har_ros.recordings.opening import labelled_motions
 from har_ros.text import printable
 
 
@@ -35,9 +36,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    check_output(args.output, MODEL, args, open_recordings(args.paths, read_options(args)))
+    recordings = open_recordings(args.paths, read_options(args))
+    check_output(args.output, MODEL, args, recordings)
     with working("Reading"):
-        motions = load_motions(args.paths, read_options(args))
+        motions = labelled_motions(recordings)
     if args.subjects:
         motions = of_subjects(motions, args.subjects)
     with working(f"Training {args.method}"):

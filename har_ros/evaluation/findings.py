@@ -9,8 +9,10 @@ from statistics import fmean, stdev
 from typing import Any, NamedTuple
 
 from har_ros.evaluation.metrics import ClipScores, Tally, most_confused
+from har_ros.evaluation.mistakes import Mistake, list_mistakes
 from har_ros.evaluation.streams import StreamScores
 from har_ros.models import Model
+from har_ros.skeleton import NS_PER_S
 
 
 class ResultTable(NamedTuple):
@@ -107,6 +109,10 @@ class Assessment:
         return FoldScores.pooled("all", self.folds)
 
     @cached_property
+    def mistakes(self) -> list[Mistake]:
+        return list_mistakes(self.overall.clips, self.overall.streams)
+
+    @cached_property
     def over_folds(self) -> dict[str, tuple[float, float]]:
         """The mean and standard deviation of each figure that several folds have."""
         folds = [fold.figures() for fold in self.folds]
@@ -142,7 +148,7 @@ class Assessment:
         return [table for table in tables if table.rows]
 
     def json_lines(self) -> Iterator[dict[str, Any]]:
-        """The summary first, then folds, labels and confusions. Shares run from 0 to 1."""
+        """The summary first, then folds, labels, confusions and mistakes."""
         yield {
             "kind": "summary",
             "method": self.model.method,
@@ -162,6 +168,9 @@ class Assessment:
                 yield {"kind": kind, "label": label, **tally._asdict(), **shares}
         for (truth, label), count in sorted(clips.confusion.items()):
             yield {"kind": "confusion", "truth": truth, "label": label, "clips": count}
+        for file, start_ns, end_ns, of, truth, label in self.mistakes:
+            where = {"file": file, "start": start_ns / NS_PER_S, "end": end_ns / NS_PER_S}
+            yield {"kind": "mistake", "of": of, **where, "truth": truth, "label": label}
 
 
 def _cell(key: str, value: float | None) -> str:

@@ -57,11 +57,14 @@ def most_confused(confusion: Confusion, count: int = 10) -> list[tuple[str, str,
 
 
 class Answer(NamedTuple):
-    """What a model said of one clip."""
+    """What a model said of one clip, and where that is."""
 
     truth: str
     label: str
     confidence: float = 1.0
+    file: str = ""
+    start_ns: int = 0
+    end_ns: int = 0
 
 
 @dataclass(frozen=True)
@@ -112,7 +115,13 @@ def score_clips(model: Model, motions: Iterable[Motion]) -> ClipScores:
     scores = model.classify(clips) if clips else np.empty(0)
     return ClipScores(
         [
-            Answer(clip.spans[0].label, model.labels[row.argmax()], float(row.max()))
+            Answer(
+                clip.spans[0].label,
+                model.labels[row.argmax()],
+                float(row.max()),
+                clip.name,
+                *clip.stamps_ns[[0, -1]].tolist(),
+            )
             for clip, row in zip(clips, scores, strict=True)
         ]
     )

@@ -94,7 +94,12 @@ def load_motions(
     >>> [clip.label for clip in motion.clips()]
     ['wave', 'drink']
     """
-    motions_of = {recording: recording.motions() for recording in open_recordings(paths, options)}
+    return labelled_motions(open_recordings(paths, options))
+
+
+def labelled_motions(recordings: Iterable[Recording]) -> list[Motion]:
+    """`load_motions` for recordings that are already open."""
+    motions_of = {recording: recording.motions() for recording in recordings}
     motions = [motion for found in motions_of.values() for motion in found]
     folders = {folder_of(recording.name) for recording in motions_of}
     are_siblings = len(folders) > 1 and len({folder.parent for folder in folders}) == 1

@@ -2,7 +2,7 @@
 
 from har_ros.skeleton.arrays import Booleans, Floats, Integers
 from har_ros.skeleton.bodies import NO_BODIES, Bodies
-from har_ros.skeleton.clock import StampGuard, Step, is_date
+from har_ros.skeleton.clock import StampGuard, Step, format_stamp, is_date
 from har_ros.skeleton.frame import MAX_BODIES, MAX_STEP_NS, NS_PER_S, Frame, SensorPose, to_ns
 from har_ros.skeleton.joints import (
     BONES,
@@ -40,6 +40,7 @@ __all__ = [
     "Span",
     "StampGuard",
     "Step",
+    "format_stamp",
     "is_date",
     "mid_hip",
     "split_by_person",

@@ -1,5 +1,6 @@
 """What stamps mean: whether they are dates, and what to do when they repeat or jump."""
 
+from datetime import datetime
 from enum import Enum, auto
 
 from har_ros.skeleton.frame import MAX_STEP_NS, NS_PER_S
@@ -11,6 +12,19 @@ _FIRST_DATE_NS = 10**8 * NS_PER_S
 def is_date(stamp_ns: int) -> bool:
     """Whether a stamp counts from 1970, and not from the start of a recording or a sensor."""
     return stamp_ns >= _FIRST_DATE_NS
+
+
+def format_stamp(stamp_ns: int) -> str:
+    """Seconds, or a date and time in this machine's zone, to a hundredth of a second.
+
+    >>> format_stamp(12_345_678_901)
+    '12.35'
+    """
+    if not is_date(stamp_ns):
+        return f"{stamp_ns / NS_PER_S:.2f}"
+    seconds, hundredths = divmod(round(stamp_ns, -7) // 10**7, 100)
+    moment = datetime.fromtimestamp(seconds).astimezone()
+    return f"{moment:%Y-%m-%d %H:%M:%S}.{hundredths:02}{moment:%z}"
 
 
 class Step(Enum):

@@ -15,11 +15,10 @@ from har_ros.skeleton import Floats, Span
 from har_ros.views import history_text
 from har_ros.views.alert_poses import MOMENTS_S
 from har_ros.views.drawing import Canvas
-from har_ros.views.pages import bars, hues, write_page
+from har_ros.views.pages import bars, hues, ticks, write_page
 
 #: The latest periods get a timeline. More of them would make a page of many megabytes.
 _TIMELINES = 7
-_TICK_STEPS_S = (1, 2, 5, 10, 30, 60, 120, 300, 600, 1800, 3600, 7200, 10800, 21600, 43200)
 _MOST_TICKS = 4
 
 
@@ -111,13 +110,10 @@ def _timeline(period: Period) -> dict[str, Any]:
         for people, name in enumerate(("Watched", "In view", "Several"))
     }
     alerts = [Span(it.at_ms, it.at_ms, it.kind) for it in period.alerts if it.person != "0"]
-    least_s = (end_ms - start_ms) / MS_PER_S / _MOST_TICKS
-    step_ms = MS_PER_S * next((s for s in _TICK_STEPS_S if s >= least_s), round(least_s))
     origin_ms = period.start_ms if period.kind == DAY else 0
-    ticks_ms = range(start_ms + (origin_ms - start_ms) % step_ms, end_ms, step_ms)
     return {
         "alerts": bars(alerts, start_ms, end_ms),
         "context": {name: bars(it, start_ms, end_ms) for name, it in context.items() if it},
         "activities": {name: bars(it, start_ms, end_ms) for name, it in sorted(activities.items())},
-        "ticks": bars((Span(at, at, "") for at in ticks_ms), start_ms, end_ms),
+        "ticks": ticks(start_ms, end_ms, MS_PER_S, _MOST_TICKS, origin_ms),
     }

@@ -13,6 +13,7 @@ from har_ros.views.drawing import SIDE_COLOURS
 
 #: A gap narrower than this share of a timeline cannot be seen, so the bars beside it are joined.
 _FINEST = 1 / 1000
+_TICK_STEPS_S = (1, 2, 5, 10, 30, 60, 120, 300, 600, 1800, 3600, 7200, 10800, 21600, 43200)
 
 
 class Bar(NamedTuple):
@@ -41,6 +42,14 @@ def bars(spans: Iterable[Span], start_ns: int, end_ns: int) -> list[Bar]:
         )
         for span in joined
     ]
+
+
+def ticks(start: int, end: int, per_s: int, most: int, origin: int = 0) -> list[Bar]:
+    """Marks at round times from `origin`, on an axis that counts `per_s` to a second."""
+    least_s = (end - start) / per_s / most
+    step = per_s * next((s for s in _TICK_STEPS_S if s >= least_s), round(least_s))
+    times = range(start + (origin - start) % step, end, step)
+    return bars((Span(at, at, "") for at in times), start, end)
 
 
 def hues(labels: Iterable[str]) -> dict[str, int]:

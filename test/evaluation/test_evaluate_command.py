@@ -1,4 +1,5 @@
 import json
+import shlex
 from dataclasses import replace
 
 import pytest
@@ -76,6 +77,31 @@ def test_a_report_never_replaces_a_file_unasked(har, streams, model, tmp_path):
     assert report.read_text() == "mine"
     assert "Event F1" in har(*command, "--force")[1]
     assert "Event F1" in report.read_text(encoding="utf-8")
+
+
+def test_each_mistake_comes_with_a_command_that_a_shell_takes_whole(
+    har, streams, model, tmp_path, read_page, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    wave, pick_up, drink, *rest = streams[2].spans
+    wrong = replace(streams[2], spans=(replace(wave, label="drink"), pick_up, *rest))
+    write_recording(wrong.frames(), name := "-it's $(here).csv")
+    save_model(model, tmp_path / "m.npz")
+    options = ["--units", "m", "--no-checks", "--model", str(tmp_path / "m.npz")]
+    out = har("evaluate", *options, "--json", "--report", "r.html", "--", name)[1]
+    found = [line for line in lines(out) if line["kind"] == "mistake"]
+    assert [(it["of"], it["truth"], it["label"]) for it in found] == [
+        ("clip", "drink", "wave"),
+        ("event", "drink", "wave"),
+        ("event", "", "drink"),
+    ]
+    starts_s = [it["start"] for it in found]
+    assert starts_s == pytest.approx([s.start_ns / 1e9 for s in (wave, wave, drink)], abs=1.5)
+    texts = read_page(tmp_path / "r.html").texts
+    assert [shlex.split(text) for text in texts if text.startswith("har view")] == [
+        ["har", "view", str(tmp_path / name), "--at", f"{at_s:.3f}", *options] for at_s in starts_s
+    ]
+    assert "10 s" in texts
 
 
 def test_streams_are_scored_on_the_events_that_recognize_prints(har, streams, model, tmp_path):

@@ -9,7 +9,7 @@ from har_ros.recordings.folders import File
 from har_ros.recordings.labels.reading import read_rows
 from har_ros.recordings.labels.rows import LabelRow, with_parts
 from har_ros.recordings.notices import warn_once
-from har_ros.skeleton import NS_PER_S, Frame, is_date
+from har_ros.skeleton import NS_PER_S, Frame, format_stamp, is_date
 
 #: People round times, so a row may reach this far past either end of the recording.
 _SLACK_NS, _SLACK_FRAMES = NS_PER_S, 30
@@ -89,11 +89,15 @@ def _outside(row: LabelRow, extent: tuple[int, int] | None, counts_frames: bool)
         return None
 
     def show(value: int) -> str:
+        if is_date(value):
+            return format_stamp(value)
         return f"frame {value}" if counts_frames else f"{round(value / NS_PER_S, 3):.15g} s"
 
     if row.start < first - slack:
         fault = f"starts at {show(row.start)}, before"
         advice = f"if its times count from the first frame, add {show(first)} to them"
+        if is_date(first):
+            advice = "a date is in UTC unless it gives an offset, as in 14:30:00+02:00"
     else:
         fault = f"ends at {show(row.end)}, after"
         advice = "shorten it, or name its unit in the header: `start (frames)` or `start (ms)`"

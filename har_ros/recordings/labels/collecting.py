@@ -1,7 +1,7 @@
 """The side file that goes with a bag which we write."""
 
 import csv
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from har_ros.recordings.labels.rows import LabelRow, with_parts
@@ -43,14 +43,20 @@ class LabelCollector:
     def write(self, path: Path, person_names: Mapping[int, str]) -> None:
         """Write the rows that say anything, or no file if there are none."""
         rows = [row for row in self.rows if row.label or row.subject or row.person in person_names]
-        if not rows:
-            return
-        texts = (row.label + row.subject + person_names.get(row.person or 0, "") for row in rows)
-        encoding = text_encoding(is_ascii=all(map(str.isascii, texts)))
-        with path.open("w", encoding=encoding, newline="") as output:
-            writer = csv.writer(output)
-            writer.writerow(_COLUMNS)
-            for row in rows:
-                cells = (row.label, person_names.get(row.person or 0, str(row.person)), row.subject)
-                times = map(format_time, (row.start, row.end))
-                writer.writerow([*times, *map(format_text, cells), row.part])
+
+        def texts(row: LabelRow) -> list[str]:
+            person = person_names.get(row.person or 0, str(row.person))
+            return [row.label, person, row.subject, str(row.part)]
+
+        if rows:
+            write_rows(path, _COLUMNS, [(row.start, row.end, texts(row)) for row in rows])
+
+
+def write_rows(path: Path, header: Sequence[str], rows: list[tuple[int, int, list[str]]]) -> None:
+    """Write rows of a start and an end in nanoseconds, and texts."""
+    is_ascii = all(text.isascii() for _, _, texts in rows for text in texts)
+    with path.open("w", encoding=text_encoding(is_ascii=is_ascii), newline="") as output:
+        writer = csv.writer(output)
+        writer.writerow(header)
+        for start_ns, end_ns, texts in rows:
+            writer.writerow([format_time(start_ns), format_time(end_ns), *map(format_text, texts)])
