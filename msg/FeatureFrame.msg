@@ -40,3 +40,5 @@ float32[] spherical
 float64 floor_z
 # True while the sensor's pose is stale, so that the levelled frame may not stand still.
 bool adrift
+# True if nobody could have been seen, as in a black picture.
+bool blind

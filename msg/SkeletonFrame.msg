@@ -23,6 +23,7 @@ uint8 origin
 bool end_of_stream
 
 # The kind of source, such as kinect_v2. It never changes the order of the joints.
+# "blind: REASON" marks a frame without ids that is no empty room, and raises the alert `impaired`.
 string layout
 
 # The tracker's id of each of the N bodies.

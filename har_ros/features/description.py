@@ -48,6 +48,7 @@ def describe_frames(frames: Sequence[TrackedFrame]) -> list[FeatureFrame]:
             frame.floor_z,
             facings_rad(frame),
             frame.raw.sensor_pose is not None and frame.raw.sensor_pose.stale,
+            bool(frame.raw.blind_reason),
         )
         for frame, (start, end) in zip(frames, pairwise(ends), strict=True)
     ]

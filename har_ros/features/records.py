@@ -64,6 +64,7 @@ class FeatureFrame:
         floor_z: The floor's z among the levelled positions, if known.
         facings_rad: The direction that each person faces in `frame_id`, or NaN.
         adrift: The sensor's pose is stale, so the levelled axes may not stand still.
+        blind: Nobody could have been seen, as in a black picture.
     """
 
     stamp_ns: int
@@ -76,3 +77,4 @@ class FeatureFrame:
     floor_z: float | None
     facings_rad: tuple[float, ...]
     adrift: bool
+    blind: bool = False

@@ -70,7 +70,7 @@ class ClassifierNode(Stage):
         for stamp_ns, activities, events in updates:
             self._stamp_ns, self._frame_id = stamp_ns, frame.frame_id
             self._publish_events(events)
-            observing = time.monotonic() > self._refused_until
+            observing = time.monotonic() > self._refused_until and not frame.blind
             shown = activities if observing else []
             if self._activities.get_subscription_count():
                 labelled = LabelledFrame(stamp_ns, frame.frame_id, observing, shown)

@@ -33,6 +33,7 @@ def from_feature_frame(frame: FeatureFrame) -> msg.FeatureFrame:
         feature_version=FEATURE_VERSION,
         floor_z=_or_nan(frame.floor_z),
         adrift=frame.adrift,
+        blind=frame.blind,
     )
     if frame.ids:
         out.ids, out.places = flat_array(frame.ids, "Q"), flat_array(frame.places)
@@ -74,6 +75,7 @@ def to_feature_frame(message: msg.FeatureFrame) -> FeatureFrame:
         _or_none(message.floor_z),
         facings,
         message.adrift,
+        message.blind,
     )
 
 

@@ -9,6 +9,8 @@ NS_PER_S = 1_000_000_000
 MAX_STEP_NS = NS_PER_S
 #: The most bodies that one frame may carry through the pipeline.
 MAX_BODIES = 16
+#: Starts the layout of a frame in which nobody could have been seen.
+_BLIND = "blind: "
 
 
 def to_ns(seconds: float) -> int:
@@ -50,3 +52,13 @@ class Frame:
     sensor_pose: SensorPose | None = None
     labels: tuple[str, ...] = ()
     subjects: tuple[str, ...] = ()
+
+    @classmethod
+    def blind(cls, stamp_ns: int, reason: str) -> "Frame":
+        """A frame without bodies that is no empty room, such as that of a black picture."""
+        return cls(stamp_ns, layout=_BLIND + reason)
+
+    @property
+    def blind_reason(self) -> str:
+        """Why nobody could have been seen; empty for an ordinary frame."""
+        return self.layout[len(_BLIND) :][:200] if self.layout.startswith(_BLIND) else ""

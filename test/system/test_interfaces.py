@@ -32,7 +32,7 @@ TYPE_HASHES = {
     "msg/ActivityList": "8ae3412086a1297576bd5ca589716759efdf227c2840aef9d2804bcf6aa76a62",
     "msg/Alert": "33cb71ec31133b63e32d07cbaf4fc22a3671f91e93efd95471363bf5a911cf22",
     "msg/AlertList": "246ae0931201a3ea213e83570a946b32e26fd3669fe6c0c4dadf92380f08e5e3",
-    "msg/FeatureFrame": "a039225478b2e08e83517a2ce465b295659d44d72ea8becf6880ecb2982ea2e9",
+    "msg/FeatureFrame": "ca391ef4ba63279f48856d8bb8940aba304445f3c6afbd7560e220e52eedc193",
     "msg/PersonIds": "10bf343d2e953a5d7caff1e30bd1d2e1761fd15fb3b2baa54710b2e99120ad5e",
     "msg/ReplayProgress": "a6edd6bdd5a1561b75074a6b14c10e618b96c2e5e3e78eb15445177bfb1662f8",
     "msg/SkeletonFrame": "3dd3b14271a422a3eeffda828b830ec97da1ea4ddbcf11f8ed87891548539d58",
