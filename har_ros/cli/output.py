@@ -2,9 +2,11 @@
 
 import json
 import sys
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import cache, partial
 from itertools import zip_longest
+from operator import length_hint
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from har_ros.text import printable
@@ -49,22 +51,38 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], title: 
 
 def progress(items: Iterable[T], description: str, total: float | None = None) -> Iterator[T]:
     """Yield `items` under a progress bar, which shows only on a terminal."""
-    with _bar() as bar:
-        yield from bar.track(items, total, description=printable(description)) if bar else items
+    with _bar(description, total or length_hint(items) or None) as advance:
+        for item in items:
+            yield item
+            advance()
 
 
 @contextmanager
 def working(description: str) -> Iterator[None]:
     """Show a pulsing bar and the time spent, for work whose length is not known."""
-    with _bar() as bar:
-        if bar:
-            bar.add_task(printable(description), total=None)
+    with _bar(description, None):
         yield
 
 
-def _bar() -> "AbstractContextManager[Progress | None]":
+@contextmanager
+def _bar(description: str, total: float | None) -> Iterator[Callable[[], None]]:
+    """One more line among the bars that show. Gives the function that advances it."""
     if not sys.stderr.isatty():
-        return nullcontext()
+        yield lambda: None
+        return
+    bars = _bars()
+    task = bars.add_task(printable(description), total=total)
+    bars.start()
+    try:
+        yield partial(bars.advance, task)
+    finally:
+        bars.remove_task(task)
+        if not bars.tasks:
+            bars.stop()
+
+
+@cache
+def _bars() -> "Progress":
     from rich import progress
     from rich.console import Console
 

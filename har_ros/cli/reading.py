@@ -3,6 +3,7 @@
 import argparse
 from pathlib import Path
 
+from har_ros.cli.output import progress
 from har_ros.models import DEFAULT_MODEL
 from har_ros.recordings import METRES_PER_UNIT, NAMED_AXES, NS_PER_TIME_UNIT, ReadOptions
 from har_ros.recordings.options import AUTO, JOINT_ORDERS
@@ -28,7 +29,7 @@ def add_read_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help="rows of start,end,label[,person] (default: NAME.labels.csv beside the recording)",
     )
-    add("--topic", help="the topic to read from a bag that has several with skeletons")
+    add("--topic", help="the topic to read from a bag that has several")
     add(
         "--sensor-height",
         type=float,
@@ -41,6 +42,14 @@ def add_read_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="DEGREES",
         help="positive looking down (default: from the floor plane, or from people who stand)",
     )
+    add = parser.add_argument_group("videos, and bags of pictures").add_argument
+    add(
+        "--fov",
+        type=float,
+        metavar="DEGREES",
+        help="the field of view across the upright picture (default: a usual lens)",
+    )
+    add("--depth-topic", help="a bag's depth, aligned with colour (default: find it), or none")
     add = parser.add_argument_group("what a table does not say itself").add_argument
     add("--units", choices=(AUTO, *METRES_PER_UNIT), default=AUTO, help="of positions")
     add("--time-units", choices=(AUTO, *NS_PER_TIME_UNIT), default=AUTO, help="a tick is 100 ns")
@@ -74,4 +83,7 @@ def read_options(args: argparse.Namespace) -> ReadOptions:
         levelling=LevellingSettings(args.sensor_height, args.sensor_pitch),
         fps=args.fps,
         layout=args.layout,
+        fov_deg=args.fov,
+        depth_topic=args.depth_topic,
+        progress=progress,
     )

@@ -29,6 +29,7 @@ from har_ros.recordings.rosbag import (
     read_rosbag,
 )
 from har_ros.recordings.tables import has_recording_header, is_table_of_numbers, read_csv
+from har_ros.recordings.video import VIDEO, VIDEO_SUFFIXES, PictureFrames, is_video, read_video
 from har_ros.skeleton import Frame, Motion
 
 PathName = str | PathLike[str]
@@ -123,7 +124,7 @@ class _Finder:
             path = path.parent
         if path.is_dir():
             self.side_files.add_listing(files := walk_folder(path))
-            found = list(self._among(files))
+            found = _without_copies(self._among(files))
         elif path.is_file() and not _is_zip(path):
             return [self._one_file(path)]
         elif path.exists() and not path.is_file():
@@ -148,7 +149,7 @@ class _Finder:
         self.side_files.add_listing(inside)
         if len(files) == 1 and Path(str(files[0])) == path:
             return [self._one_file(files[0])]
-        return list(self._among(files))
+        return _without_copies(self._among(files))
 
     def _among(self, files: list[File]) -> Iterator[Recording]:
         datasets = [_dataset_of(file) for file in files]
@@ -162,6 +163,9 @@ class _Finder:
             elif is_rosbag_file(file):
                 whole = parent(file) if is_part_of_rosbag(file) else file
                 rosbags.setdefault(str(whole), []).append(file)
+            elif suffix(file) in VIDEO_SUFFIXES:
+                if not has_other_tables:
+                    yield self._one_file(file)
             elif suffix(file) in _FORMAT_SUFFIXES:
                 if format_of(file):
                     yield self._one_file(file)
@@ -184,6 +188,9 @@ class _Finder:
         read: Callable[[dict[int, str]], Iterator[Frame]]
         if dataset := _dataset_of(file):
             kind, read = dataset.title, lambda _: dataset.frames(file)
+        elif is_video(file):
+            found = PictureFrames()
+            kind, read = VIDEO, lambda _: found.frames(partial(read_video, file, options))
         elif known := format_of(file):
             kind, read = known.title, lambda _: known.frames(file, options)
         elif has_recording_header(file) or is_table_of_numbers(file):
@@ -200,8 +207,20 @@ class _Finder:
         side_file = options.labels or self.side_files.find(whole)
         if side_file is None and is_part_of_rosbag(parts[0]):
             side_file = self.side_files.find(parent(parts[0]))
-        read = partial(read_rosbag, name, parts, options.topic)
+        read = partial(read_rosbag, name, parts, options, PictureFrames())
         return Recording(name, "bag", read, options, side_file, parts=parts)
+
+
+def _without_copies(recordings: Iterable[Recording]) -> list[Recording]:
+    """A video that is named as skeletons beside it are, or lies in their bag, shows their scene."""
+    found = list(recordings)
+    others = [Path(recording.name) for recording in found if recording.kind != VIDEO]
+    scenes = {*others, *(path.parent / path.stem for path in others)}
+
+    def is_copy(video: Path) -> bool:
+        return video.with_suffix("") in scenes or video.parent in others
+
+    return [each for each in found if each.kind != VIDEO or not is_copy(Path(each.name))]
 
 
 def _is_zip(path: Path) -> bool:

@@ -1,7 +1,9 @@
 """What a user can say about how to read a recording."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -9,6 +11,7 @@ from har_ros.errors import RecordingError
 from har_ros.skeleton import Floats
 from har_ros.skeleton.layouts import AZURE, KINECT_V1, KINECT_V2, OPENNI, axes_matrix
 from har_ros.tracking import LevellingSettings
+from har_ros.vision.picture import check_fov
 
 #: Leaves a unit, the axes or the layout to the file.
 AUTO = "auto"
@@ -42,6 +45,10 @@ JOINT_ORDERS = {layout.name: layout.slots for layout in (KINECT_V1, KINECT_V2, A
 FPS_RANGE = (1.1, 1000)
 
 
+def _unshown(items: Iterable[Any], title: str, count: int | None) -> Iterable[Any]:
+    return items
+
+
 @dataclass(frozen=True)
 class ReadOptions:
     """How to read recordings. Bags and public sets define their own units, axes and sides.
@@ -52,10 +59,14 @@ class ReadOptions:
         units, time_units: Of a CSV's positions and times. `AUTO` leaves them to the file.
         axes: Where a CSV's x, y and z point: `AUTO`, one of `NAMED_AXES`, or like "left,up,away".
         swap_sides: True if what a CSV calls left is the person's right.
-        check: False to conclude nothing from a CSV's numbers, and refuse none for them.
+        check: False to conclude nothing from a CSV's numbers, and refuse none for them;
+            and to read what is left of a video that is cut short.
         levelling: How the sensor was mounted, for `Recording.motions`.
         fps: Frames a second, for a file without times. 0 if not known.
         layout: One of `JOINT_ORDERS`, for a table that does not name its joints.
+        fov_deg: A camera's horizontal field of view, where a recording has no lens.
+        depth_topic: A bag's depth, aligned with its pictures. None finds it; "none" uses none.
+        progress: Wraps pictures, of which it is told a title and the number, to show progress.
     """
 
     labels: Path | None = None
@@ -68,6 +79,9 @@ class ReadOptions:
     levelling: LevellingSettings = field(default_factory=LevellingSettings)
     fps: float = 0.0
     layout: str = AUTO
+    fov_deg: float | None = None
+    depth_topic: str | None = None
+    progress: Callable[[Iterable[Any], str, int | None], Iterable[Any]] = _unshown
 
     def __post_init__(self) -> None:
         for kind, name, known in (
@@ -80,6 +94,7 @@ class ReadOptions:
         slowest, fastest = FPS_RANGE
         if self.fps and not slowest <= self.fps <= fastest:
             raise RecordingError(f"fps is {self.fps:g}; give a number from {slowest} to {fastest}")
+        check_fov(self.fov_deg)
         self.to_ros_axes()
 
     def to_ros_axes(self) -> Floats:

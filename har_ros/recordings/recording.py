@@ -19,7 +19,7 @@ class Recording:
 
     Attributes:
         name: Its path.
-        kind: `CSV`, `bag`, or the title of a format or a public set.
+        kind: `CSV`, `bag`, `video`, or the title of a format or a public set.
         read: Starts a pass over the frames, and adds the people named by text to its argument.
         side_file: Where its labels are, if they are not in it.
         person_names: The text behind each id that is a hash, as far as the frames were read.

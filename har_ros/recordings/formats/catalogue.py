@@ -73,7 +73,7 @@ FORMATS = (
 )
 
 WHAT_WE_READ = (
-    "har reads tables of joints (time,head_x,head_y,...), ROS 1 and ROS 2 bags, "
+    "har reads tables of joints (time,head_x,head_y,...), ROS 1 and ROS 2 bags, videos, "
     f"{', '.join(known.title for known in FORMATS)} and some public sets"
 )
 

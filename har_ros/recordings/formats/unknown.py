@@ -17,7 +17,7 @@ _KINDS = {
     ".npy .npz .pkl .pickle .h5 .hdf5 .parquet": "saved arrays or a model",
     ".c3d .trc": "motion capture markers, which are not joints",
     ".fbx .amc .asf .mvnx .glb .gltf": "an animation in another format than BVH",
-    ".xef .xed .oni .mkv .svo .svo2": "a sensor's pictures, on which no tracker has run",
+    ".xef .xed .oni .svo .svo2": "a sensor's pictures, on which no tracker has run",
     ".eaf .boris .aup3": "an annotation project, whose labels can be exported for --labels",
 }
 

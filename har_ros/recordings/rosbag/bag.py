@@ -26,6 +26,13 @@ class Bag:
         self.is_whole = all(storage.is_whole for storage in storages)
         self.types = dict(item for storage in storages for item in storage.topics().items())
 
+    def topics(self, *kinds: str) -> list[str]:
+        return [topic for topic, kind in self.types.items() if kind in kinds]
+
+    def count(self, topic: str) -> int | None:
+        """How many messages a topic has, if the files' indexes say."""
+        return sum(storage.count(topic) for storage in self._storages) or None
+
     def messages(self, topic: str) -> Iterator[Message]:
         kind = self.types[topic]
         for storage in self._storages:

@@ -10,10 +10,13 @@ from rosbags.serde import SerdeError
 from rosbags.typesys import Stores, TypesysError, get_types_from_msg, get_typestore
 
 from har_ros.errors import RecordingError
+from har_ros.recordings.rosbag.names import IMAGE_TYPES
 from har_ros.recordings.rosbag.serialising import typestore
+from har_ros.recordings.rosbag.storage import MAX_RECORD_BYTES
 from har_ros.skeleton.messages import SKELETON_TYPE
 
-#: For a message of the topic that is read. A hundred bodies take a fifteenth of it.
+#: For a message of the topic that is read, unless it is a picture.
+#: A hundred bodies take a fifteenth of it.
 MAX_MESSAGE_BYTES = 2**20
 _MAX_DEFINITION_CHARACTERS = 2**16
 _FAULTS = (SerdeError, AssertionError, LookupError, ValueError, TypeError, RecursionError)
@@ -22,9 +25,10 @@ _FAULTS = (SerdeError, AssertionError, LookupError, ValueError, TypeError, Recur
 def decoder(kind: str, encoding: str, definition: str) -> Callable[[bytes], Any]:
     """A function that decodes one type, or raises `RecordingError`."""
     stores = list(_stores(kind, definition))
+    limit = MAX_RECORD_BYTES if kind in IMAGE_TYPES else MAX_MESSAGE_BYTES
 
     def decode(data: bytes) -> Any:
-        data = _unpacked(data)
+        data = _unpacked(data, limit)
         for store in stores:
             with suppress(*_FAULTS):
                 message = getattr(store, f"deserialize_{encoding}")(data, kind)
@@ -55,13 +59,13 @@ def _defined_by(kind: str, definition: str) -> Any:
     return None
 
 
-def _unpacked(data: bytes) -> bytes:
+def _unpacked(data: bytes, limit: int) -> bytes:
     """rosbag2 can compress each message by itself."""
     if data.startswith(zstandard.FRAME_HEADER):
         try:
-            data = zstandard.ZstdDecompressor().stream_reader(data).read(MAX_MESSAGE_BYTES + 1)
+            data = zstandard.ZstdDecompressor().stream_reader(data).read(limit + 1)
         except zstandard.ZstdError as error:
             raise RecordingError(f"a compressed message is broken ({error})") from error
-    if len(data) > MAX_MESSAGE_BYTES:
-        raise RecordingError(f"a message is over the limit of {MAX_MESSAGE_BYTES >> 20} MiB")
+    if len(data) > limit:
+        raise RecordingError(f"a message is over the limit of {limit >> 20} MiB")
     return data

@@ -1,4 +1,4 @@
-"""How the files of a bag are named."""
+"""How the files of a bag, and the types of a camera's messages, are named."""
 
 import re
 
@@ -9,6 +9,8 @@ MAX_ROSBAG_BYTES = 256 * 2**30
 ROSBAG_SUFFIXES = (".mcap", ".db3")
 PACKED_SUFFIX = ".zstd"
 METADATA_NAME = "metadata.yaml"
+IMAGE_TYPES = ("sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage")
+CAMERA_INFO_TYPE = "sensor_msgs/msg/CameraInfo"
 
 
 def is_rosbag_file(file: File) -> bool:

@@ -1,4 +1,4 @@
-"""Frames from a rosbag: only its skeletons, never the labels or alerts of an earlier run."""
+"""Frames from a rosbag: its skeletons or pictures, never the labels or alerts of an earlier run."""
 
 from __future__ import annotations
 
@@ -8,9 +8,13 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from har_ros.errors import RecordingError
+from har_ros.extras import require_extra
 from har_ros.recordings.folders import File
 from har_ros.recordings.notices import warn_once
+from har_ros.recordings.options import ReadOptions
+from har_ros.recordings.rosbag.names import IMAGE_TYPES
 from har_ros.recordings.rosbag.tf import TF_TYPES, tf_frames, transforms_of
+from har_ros.recordings.video import PictureFrames, find_frames
 from har_ros.skeleton import Frame
 from har_ros.skeleton.azure_markers import MARKER_ARRAY_TYPE, AzureMarkers
 from har_ros.skeleton.messages import SKELETON_TYPE, SkeletonMessages
@@ -33,22 +37,34 @@ def opens_as_rosbag(file: File) -> bool:
 
 
 def read_rosbag(
-    name: str, files: Sequence[File], topic: str | None, person_names: dict[int, str]
+    name: str,
+    files: Sequence[File],
+    options: ReadOptions,
+    found: PictureFrames,
+    person_names: dict[int, str],
 ) -> Iterator[Frame]:
-    """The frames of a rosbag's files. Like the nodes, this skips a message that makes no frame."""
+    """The frames of a rosbag's files. Like the nodes, this skips a message that makes no frame.
+
+    Args:
+        found: Keeps the frames of a camera's pictures from one pass to the next.
+    """
     from har_ros.recordings.rosbag.bag import open_bag
 
     with open_bag(name, files) as bag:
-        yield from _frames(bag, _choose_topic(bag, topic), person_names)
+        topic = _choose_topic(bag, options.topic)
+        if bag.types[topic] in IMAGE_TYPES:
+            yield from found.frames(lambda: _camera_frames(name, files, topic, options))
+        else:
+            yield from _frames(bag, topic, person_names)
     if not bag.is_whole:
         warn_once(f"{name} was not closed, or is cut short; it was read as far as it goes")
 
 
 def _choose_topic(bag: Bag, asked: str | None) -> str:
-    skeletons, markers = _topics(bag, SKELETON_TYPE), _topics(bag, MARKER_ARRAY_TYPE)
-    trees = [topic for topic in _topics(bag, *TF_TYPES) if not topic.endswith(_STATIC_TOPIC)]
+    skeletons, markers = bag.topics(SKELETON_TYPE), bag.topics(MARKER_ARRAY_TYPE)
+    trees = [topic for topic in bag.topics(*TF_TYPES) if not topic.endswith(_STATIC_TOPIC)]
     if asked is not None:
-        usable = skeletons + markers + trees
+        usable = skeletons + markers + trees + bag.topics(*IMAGE_TYPES)
         found = [topic for topic in usable if topic.lstrip("/") == asked.lstrip("/")]
     else:
         found = (
@@ -56,14 +72,16 @@ def _choose_topic(bag: Bag, asked: str | None) -> str:
             or [topic for topic in markers if topic.endswith(_AZURE_TOPIC)]
             or [topic for topic in markers if _has_azure_bodies(bag, topic)]
             or [topic for topic in trees if any(_tf_frames(bag, topic, {}))]
+            or _colour_topics(bag)
             # Reading it gives the reason why it holds no bodies.
             or markers[: len(markers) == 1]
         )
     if len(found) == 1:
         return found[0]
     if found:
+        what = "pictures" if bag.types[found[0]] in IMAGE_TYPES else "skeletons"
         raise RecordingError(
-            f"{bag.name} has skeletons on the topics {found}; choose one with --topic"
+            f"{bag.name} has {what} on the topics {found}; choose one with --topic"
         )
     if not bag.types:
         raise RecordingError(
@@ -74,14 +92,35 @@ def _choose_topic(bag: Bag, asked: str | None) -> str:
 
 def _no_skeletons(bag: Bag, topic: str | None) -> RecordingError:
     return RecordingError(
-        f"{bag.name} has no SkeletonFrame messages, Azure Kinect markers or TF frames of a body "
-        f"(named as by openni_tracker or REP-155){f' on {topic}' if topic else ''}; "
+        f"{bag.name} has no SkeletonFrame messages, pictures, Azure Kinect markers or TF frames "
+        f"of a body (named as by openni_tracker or REP-155){f' on {topic}' if topic else ''}; "
         f"its topics are {list(bag.types)[:20]}"
     )
 
 
-def _topics(bag: Bag, *kinds: str) -> list[str]:
-    return [topic for topic, kind in bag.types.items() if kind in kinds]
+def _colour_topics(bag: Bag) -> list[str]:
+    if not bag.topics(*IMAGE_TYPES):
+        return []
+    require_extra("camera")
+    from har_ros.recordings.rosbag.images import colour_topics
+
+    return colour_topics(bag)
+
+
+def _camera_frames(
+    name: str, files: Sequence[File], topic: str, options: ReadOptions
+) -> Iterator[Frame]:
+    """Opens the bag for itself, since it may outlast the pass that started it."""
+    require_extra("camera")
+    from har_ros.recordings.rosbag.bag import open_bag
+    from har_ros.recordings.rosbag.images import BagCamera
+    from har_ros.recordings.video.image_messages import in_camera_frame
+
+    with open_bag(name, files) as bag:
+        camera = BagCamera(bag, topic, options.depth_topic)
+        pictures = _converted(bag, topic, camera.picture, bool)
+        for frame in find_frames(name, pictures, bag.count(topic), options):
+            yield in_camera_frame(frame, camera.optical_frame)
 
 
 def _has_azure_bodies(bag: Bag, topic: str) -> bool:
@@ -114,7 +153,7 @@ def _tf_frames(bag: Bag, topic: str, person_names: dict[int, str]) -> Iterator[F
         for listed in _converted(bag, name, lambda message, _: transforms_of(message), bool):
             yield from listed
 
-    static = (name for name in _topics(bag, *TF_TYPES) if name.endswith(_STATIC_TOPIC))
+    static = (name for name in bag.topics(*TF_TYPES) if name.endswith(_STATIC_TOPIC))
     fixed = (transform for name in static for transform in transforms(name))
     return tf_frames(bag.name, fixed, transforms(topic), person_names)
 

@@ -35,6 +35,9 @@ class Ros1File:
             self._connections = [each for each in reader.connections if each.msgcount]
         return {connection.topic: connection.msgtype for connection in self._connections}
 
+    def count(self, topic: str) -> int:
+        return sum(each.msgcount for each in self._connections if each.topic == topic)
+
     def definition(self, kind: str) -> str:
         return next((each.msgdef.data for each in self._connections if each.msgtype == kind), "")
 

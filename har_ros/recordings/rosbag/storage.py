@@ -77,6 +77,12 @@ class McapFile:
         channels = (summary.channels[channel] for channel in sorted(used))
         return {channel.topic: types.get(channel.schema_id, "") for channel in channels}
 
+    def count(self, topic: str) -> int:
+        """The topic's messages by the index; 0 without one."""
+        statistics, channels = self._summary.statistics, self._summary.channels
+        counts = statistics.channel_message_counts if statistics else {}
+        return sum(counts.get(key, 0) for key in channels if channels[key].topic == topic)
+
     def definition(self, kind: str) -> str:
         """A type's `.msg` text, or nothing. It is known once `topics` has been asked for."""
         for schema in self._summary.schemas.values():
@@ -163,6 +169,10 @@ class SqliteFile:
             raise ValueError("it has views, which rosbag2 never writes")
         query = "SELECT name, type FROM topics WHERE id IN (SELECT topic_id FROM messages)"
         return {str(name): str(kind) for name, kind in self._rows(query)}
+
+    def count(self, topic: str) -> int:
+        query = "SELECT count(*) FROM messages JOIN topics ON topic_id = topics.id WHERE name = ?"
+        return sum(count for (count,) in self._rows(query, topic))
 
     def definition(self, kind: str) -> str:
         if not list(self._rows("SELECT 1 FROM sqlite_master WHERE name = 'message_definitions'")):
