@@ -21,6 +21,11 @@
     publish_clock: false
     stages: ["features", "classifier", "safety"]
     wait_for: [""]
+    camera: ""
+    image_topic: "/image_raw"
+    depth_topic: ""
+    camera_info_topic: ""
+    fov_deg: 0.0
     listen: "127.0.0.1"
     key_file: ""
     azure_topic: "/body_tracking_data"

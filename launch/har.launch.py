@@ -18,6 +18,7 @@ from har_ros.nodes.clients.arguments import (
 )
 from har_ros.nodes.parameters import NODES
 from har_ros.nodes.process import DISCOVERY
+from har_ros.sensors.camera.address import CAMERA_VARIABLE
 from launch import Action, LaunchContext, LaunchDescription
 
 UNSET = "unset"
@@ -29,6 +30,9 @@ def start_nodes(context: LaunchContext) -> list[Action]:
     given = {name: text for name, text in context.launch_configurations.items() if text != UNSET}
     parameters = {name: parse_parameter(name, given[name]) for name in SETTINGS if name in given}
     file = Path(given["params_file"]) if "params_file" in given else None
+    # launch prints the command line of a node that dies, and the address may hold a password.
+    camera = {CAMERA_VARIABLE: parameters["camera"]} if parameters.get("camera") else {}
+    parameters |= {"camera": ""} if camera else {}
     ros_arguments = parameter_arguments(parameters, file)
     replay = is_replay(parameters)
     respawn = given["respawn"] == "true" and not parameters.get("lossless")
@@ -52,6 +56,7 @@ def start_nodes(context: LaunchContext) -> list[Action]:
             namespace=namespace,
             arguments=["--discovery", given["discovery"]],
             ros_arguments=ros_arguments,
+            additional_env=camera if name == "driver" else {},
             output="screen",
             on_exit=on_exit,
         )

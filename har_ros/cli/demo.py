@@ -4,6 +4,7 @@ Without a recording it plays a simulated person. The nodes stay on this machine,
 of their own, and store nothing.
 
   har demo
+  har demo kitchen.mp4
   har demo kitchen.mcap --model home.npz
 """
 

@@ -1,12 +1,13 @@
 """The arguments that `har demo` and `har play` share."""
 
 import argparse
+from dataclasses import replace
 from typing import Any
 
 from har_ros.cli.reading import add_read_arguments, read_options
 from har_ros.cli.ros_arguments import positive
 from har_ros.errors import RecordingError
-from har_ros.recordings import open_recording
+from har_ros.recordings import ReadOptions, open_recording
 from har_ros.sensors.sources import READ_PARAMETERS
 
 
@@ -25,14 +26,15 @@ def replay_parameters(args: argparse.Namespace) -> dict[str, Any]:
     parameters = {"source": "simulated", "rate": args.rate, "lossless": args.lossless}
     if args.recording is None:
         return parameters
-    options = read_options(args)
+    options = replace(read_options(args), progress=ReadOptions().progress)
     if next(open_recording(args.recording, options).frames(), None) is None:
         raise RecordingError(f"{args.recording} holds no frames")
     mounting = {"sensor_height_m": args.sensor_height, "sensor_pitch_deg": args.sensor_pitch}
     return (
         parameters
         | {"source": "recording", "recording": str(args.recording.absolute())}
-        | {"recording_topic": options.topic or ""}
+        | {"recording_topic": options.topic or "", "depth_topic": options.depth_topic or ""}
+        | {"fov_deg": options.fov_deg or 0.0}
         | {name: getattr(options, name) for name in READ_PARAMETERS}
         | {name: value for name, value in mounting.items() if value is not None}
     )

@@ -3,6 +3,8 @@
 Any node parameter can follow as NAME:=VALUE; docs/topics.md lists them. With no source, the nodes
 take the skeletons that another program publishes, such as `har play` or a tracker of your own.
 
+  har run source:=camera camera:=/dev/video0
+  har run source:=image image_topic:=/camera/color/image_raw
   har run --source azure
   har run --source network listen:=192.168.1.20 sensor_pitch_deg:=15
 """
@@ -37,7 +39,7 @@ def run(args: argparse.Namespace) -> int:
     for assignment in args.parameters:
         name, separator, text = assignment.partition(":=")
         if not separator:
-            raise HarError(f"{assignment!r} is not NAME:=VALUE")
+            raise HarError(f"{assignment.partition('://')[0]!r} is not NAME:=VALUE")
         texts[name] = text
     parameters = {name: parse_parameter(name, text) for name, text in texts.items()}
     # On a live source the alerts go on without a model.

@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable, Sequence
 
 from har_ros.errors import HarError
+from har_ros.extras import require_extra
 from har_ros.nodes import parameters, process
 from har_ros.nodes.node import ERROR, OK, WARN, HarNode, explain
 from har_ros.nodes.replay import Replay
@@ -12,7 +13,7 @@ from har_ros.nodes.skeleton_publisher import SkeletonPublisher
 from har_ros.nodes.stage import DELIVERY_TIMEOUT
 from har_ros.nodes.topic_bridge import TopicBridge
 from har_ros.sensors import Source, State, Status
-from har_ros.sensors.sources import SOURCES, DeviceSource, ReplayedSource, TopicSource
+from har_ros.sensors.sources import SOURCES, DeviceSource, ImageTopics, ReplayedSource, TopicSource
 
 _READ_TIMEOUT_S = 0.25
 
@@ -35,6 +36,7 @@ class DriverNode(HarNode):
     def activate(self) -> None:
         self._live: Source | TopicBridge | None = None
         self._replay: Replay | None = None
+        self._subscribe: Callable[[], None] = lambda: None
         self._logged: tuple[State, str] | None = None
         if self._source is None:
             return
@@ -46,22 +48,27 @@ class DriverNode(HarNode):
             case TopicSource():
                 self._live = TopicBridge(self, self._publisher, self._source)
             case DeviceSource():
-                source = self._live = self._source.open(self.value, self.now_ns)
-                stopping = threading.Event()
-                self._in_thread(lambda: self._relay(source, stopping), stopping.set)
+                self._poll(self._source.open(self.value, self.now_ns))
+            case ImageTopics():
+                require_extra("camera")
+                from har_ros.nodes.image_bridge import ImageBridge
+
+                self._poll(bridge := ImageBridge(self))
+                self._subscribe = bridge.subscribe
 
     def tick(self, whole_second: bool) -> None:
         if not self._live:
             return
+        self._subscribe()
         status = self._live.status
         # People come and go all day, and a log on disk must not become a diary of that.
         state = State.TRACKING if status.state.sees else status.state
         if (state, status.detail) != self._logged:
             self._logged = state, status.detail
-            if state.sees:
+            if state.sees and not status.detail:
                 self.get_logger().info("frames arrive")
             elif state is not State.STARTING:
-                self.get_logger().warning(_summary(status))
+                self.get_logger().warning(status.detail if state.sees else _summary(status))
 
     def health(self) -> tuple[bytes, str, dict[str, object]]:
         values: dict[str, object] = {"source": self._kind}
@@ -73,6 +80,8 @@ class DriverNode(HarNode):
         level = OK if status.state.sees else WARN if status.state is State.STARTING else ERROR
         if not status.state.sees:
             self.people = 0
+        elif status.detail:
+            level = WARN
         return level, _summary(status), {**values, "state": status.state.value, **status.counters}
 
     def _in_thread(self, work: Callable[[], None], stop: Callable[[], None]) -> None:
@@ -89,6 +98,10 @@ class DriverNode(HarNode):
         thread.start()
         self.until_deactivate.callback(thread.join)
         self.until_deactivate.callback(stop)
+
+    def _poll(self, source: Source) -> None:
+        self._live, stopping = source, threading.Event()
+        self._in_thread(lambda: self._relay(source, stopping), stopping.set)
 
     def _play(self, replay: Replay) -> None:
         if replay.play():

@@ -49,9 +49,11 @@ class HarNode(LifecycleNode):
         self.people = 0
         self._settings = {setting.name: setting for setting in settings}
         self._bad_values: dict[str, str] = {}
+        self._secrets: dict[str, Any] = {}
         for setting in settings:
             try:
-                setting.declare(self)
+                if setting.has_secret(value := setting.declare(self)):
+                    self._secrets[setting.name] = value
             except HarError as error:
                 self._bad_values[setting.name] = str(error)
         self.add_on_set_parameters_callback(self._on_set_parameters)
@@ -82,7 +84,7 @@ class HarNode(LifecycleNode):
         raise NotImplementedError
 
     def value(self, name: str) -> Any:
-        return self.get_parameter(name).value
+        return self._secrets.get(name) or self.get_parameter(name).value
 
     def names(self, name: str) -> tuple[str, ...]:
         """A parameter that lists names, without the empty one that stands for none."""
@@ -241,6 +243,8 @@ class HarNode(LifecycleNode):
         try:
             ours = [p for p in parameters if p.name in self._settings]
             values = {p.name: self._settings[p.name].checked(p.value) for p in ours}
+            if secret := [name for name in values if self._settings[name].has_secret(values[name])]:
+                raise HarError(f"{secret[0]} may hold a password, so it is given only at the start")
             if self.configured and values:
                 if fixed := [name for name in values if not self._settings[name].live]:
                     raise HarError(f"{fixed[0]} is read on configure; clean the node up first")
@@ -250,6 +254,8 @@ class HarNode(LifecycleNode):
             return SetParametersResult(successful=False, reason=explain(error))
         for name in values:
             self._bad_values.pop(name, None)
+            if values[name] != self.get_parameter(name).value:
+                self._secrets.pop(name, None)
         return SetParametersResult(successful=True)
 
     def on_timer(self) -> None:

@@ -16,6 +16,7 @@ from har_ros.recognition import RecognizerSettings
 from har_ros.recognition.safety import SafetySettings
 from har_ros.recordings import ReadOptions
 from har_ros.resources import DEFAULT_STATE_DIR
+from har_ros.sensors.camera.address import without_secrets
 from har_ros.sensors.sources import SOURCES
 from har_ros.tracking import LevellingSettings
 
@@ -37,12 +38,14 @@ class Setting:
     choices: tuple[str, ...] = ()
     live: bool = False
     check: Callable[[Any], None] = lambda _: None
+    #: Takes secrets out of a value. ROS, where anyone can read it, gets only what is left.
+    shown: Callable[[Any], Any] = lambda value: value
 
-    def declare(self, node: Node) -> None:
-        """Declare it with the user's value, taking `2` for `2.0` and `a` for `[a]`."""
-        untyped = ParameterDescriptor(dynamic_typing=True)
-        given = node.declare_parameter(self.name, self.default, untyped).value
-        node.undeclare_parameter(self.name)
+    def declare(self, node: Node) -> Any:
+        """Declare it, and return the user's value, taking `2` for `2.0` and `a` for `[a]`."""
+        # Declaring it to learn its value would publish that on /parameter_events.
+        override = node._parameter_overrides.get(self.name)
+        given = self.default if override is None else override.value
         descriptor = ParameterDescriptor(
             description=self.description, additional_constraints=" | ".join(self.choices)
         )
@@ -53,7 +56,11 @@ class Setting:
         try:
             value = self.checked(given)
         finally:  # A refused value, which may be a secret, must not stay readable.
-            node.declare_parameter(self.name, value, descriptor, ignore_override=True)
+            node.declare_parameter(self.name, self.shown(value), descriptor, ignore_override=True)
+        return value
+
+    def has_secret(self, value: Any) -> bool:
+        return isinstance(value, str) and self.shown(value) != value
 
     def checked(self, given: Any) -> Any:
         """The value in the parameter's own type, or `HarError` if it is not allowed."""
@@ -115,7 +122,7 @@ DRIVER = (
         choices=tuple(SOURCES),
     ),
     Setting("frame_id", "", "The sensor's frame, with REP-103 axes. Empty: the source's own."),
-    Setting("recording", "", "The file or rosbag to replay."),
+    Setting("recording", "", "The file, video or rosbag to replay."),
     Setting("recording_topic", "", "The rosbag's topic. Empty: find it."),
     Setting("units", _READING.units, "A CSV's unit of length, as for `--units`."),
     Setting("time_units", _READING.time_units, "A CSV's unit of time, as for `--time-units`."),
@@ -139,6 +146,16 @@ DRIVER = (
         "Topics that must have a subscriber before a replay starts.",
         choices=("skeletons", "features", "activities", "events", "alerts", "markers", ""),
     ),
+    Setting(
+        "camera",
+        "",
+        "A device, or an RTSP or HTTP address. Empty: $HAR_CAMERA, or else /dev/video0.",
+        shown=without_secrets,
+    ),
+    Setting("image_topic", "/image_raw", "A camera driver's Image or CompressedImage."),
+    Setting("depth_topic", "", "Depth that is aligned with those pictures. Empty: none."),
+    Setting("camera_info_topic", "", "Their CameraInfo. Empty: `camera_info` beside them."),
+    Setting("fov_deg", 0.0, "Across a picture without CameraInfo. 0: a usual lens.", (0, 170)),
     Setting("listen", "127.0.0.1", "HOST or HOST:PORT on which `har send` reaches this machine."),
     Setting("key_file", "", "The robot's key from `har pair`. Empty: its default place."),
     Setting("azure_topic", "/body_tracking_data", "The Azure Kinect driver's MarkerArray."),

@@ -14,6 +14,7 @@ class State(Enum):
     STARTING = "starting"
     TRACKING = "tracking"
     EMPTY_ROOM = "empty_room"
+    BLIND = "blind"
     NO_SENSOR = "no_sensor"
     UNPLUGGED = "unplugged"
     READ_ERROR = "read_error"
@@ -27,6 +28,8 @@ class State(Enum):
     @classmethod
     def of(cls, frame: Frame) -> "State":
         """The state of a source that has just given this frame."""
+        if frame.blind_reason:
+            return cls.BLIND
         return cls.TRACKING if frame.ids else cls.EMPTY_ROOM
 
 
@@ -43,6 +46,11 @@ class Status:
     detail: str = ""
     counters: Mapping[str, int] = field(default_factory=dict)
     recorded: bool = False
+
+    @classmethod
+    def of(cls, frame: Frame) -> "Status":
+        """The status of a source that has just given this frame."""
+        return cls(State.of(frame), frame.blind_reason)
 
 
 class Source(Protocol):

@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 
 from har_ros.errors import HarError, RecordingError
 from har_ros.recordings import ReadOptions, open_recording
+from har_ros.recordings.video import open_finder
+from har_ros.sensors.camera.address import camera_address
 from har_ros.sensors.source import Source
 from har_ros.skeleton import Frame
 from har_ros.skeleton.azure_markers import AzureMarkers
@@ -42,14 +44,18 @@ class TopicSource(NamedTuple):
     advice: str
 
 
+class ImageTopics:
+    """A camera driver's pictures, which the driver subscribes to and finds people in."""
+
+
 def _recording(value: Parameters) -> Callable[[], Iterator[Frame]]:
     if not (path := value("recording")):
         others = ", ".join(name for name in SOURCES if name != "recording")
         raise HarError(f"no source is set; give recording:=FILE, or source:= one of {others}")
     options = {name: value(name) for name in READ_PARAMETERS}
-    recording = open_recording(
-        Path(path).expanduser(), ReadOptions(topic=value("recording_topic") or None, **options)
-    )
+    options |= {name: value(name) or None for name in ("fov_deg", "depth_topic")}
+    options["topic"] = value("recording_topic") or None
+    recording = open_recording(Path(path).expanduser(), ReadOptions(**options))
     if next(recording.frames(), None) is None:
         raise RecordingError(f"{path} holds no frames")
     return recording.frames
@@ -74,10 +80,19 @@ def _network(value: Parameters, now_ns: Callable[[], int]) -> Source:
     return NetworkSource(key_file, value("listen"), now_ns=now_ns)
 
 
+def _camera(value: Parameters, now_ns: Callable[[], int]) -> Source:
+    address, finder = camera_address(value("camera")), open_finder(value("fov_deg") or None)
+    from har_ros.sensors.camera.stream import CameraSource
+
+    return CameraSource(address, finder, now_ns)
+
+
 #: With None, another program publishes `skeletons` itself.
-SOURCES: dict[str, ReplayedSource | DeviceSource | TopicSource | None] = {
+SOURCES: dict[str, ReplayedSource | DeviceSource | TopicSource | ImageTopics | None] = {
     "recording": ReplayedSource(_recording),
     "simulated": ReplayedSource(_simulated),
+    "camera": DeviceSource(_camera),
+    "image": ImageTopics(),
     "kinect2": DeviceSource(_kinect2),
     "network": DeviceSource(_network),
     "azure": TopicSource(

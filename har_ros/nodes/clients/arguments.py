@@ -16,6 +16,7 @@ from har_ros.sensors.sources import SOURCES, ReplayedSource
 
 _SIM_TIME = Setting("use_sim_time", False, "Take the time from /clock.")
 SETTINGS = {setting.name: setting for setting in (*DRIVER, *CLASSIFIER, *SAFETY, *CARE, _SIM_TIME)}
+_SOURCE_OF = {"camera": "camera", "image_topic": "image"}
 
 
 def parse_parameter(name: str, text: str) -> Any:
@@ -50,8 +51,10 @@ def is_replay(parameters: Mapping[str, Any]) -> bool:
 
 def parameter_arguments(parameters: Mapping[str, Any], file: Path | None = None) -> list[str]:
     """What follows `--ros-args`. With no source named anywhere, the nodes wait for a tracker."""
-    if file is None and not parameters.keys() & {"source", "recording"}:
-        parameters = {"source": "topic", **parameters}
+    if not parameters.keys() & {"source", "recording"}:
+        implied = [source for name, source in _SOURCE_OF.items() if name in parameters]
+        if implied or file is None:
+            parameters = {"source": [*implied, "topic"][0], **parameters}
     if is_replay(parameters):
         parameters = {"expect_sensor": False, **parameters, "notify": "", "escalate": ""}
         parameters["journal_days"] = 0

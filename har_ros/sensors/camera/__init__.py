@@ -1,0 +1,1 @@
+"""Ordinary cameras: a device or a stream, and a ROS driver's images."""
