@@ -135,8 +135,8 @@ def read_lines(file: File) -> Iterator[str]:
         while line := text.readline(MAX_LINE_CHARACTERS + 1):
             if len(line) > MAX_LINE_CHARACTERS:
                 raise RecordingError(
-                    f"{file} has a line of over {MAX_LINE_CHARACTERS} characters; "
-                    "it is not a recording"
+                    f"{file} has a line of over {MAX_LINE_CHARACTERS} characters, the limit for "
+                    "a table"
                 )
             yield line
 

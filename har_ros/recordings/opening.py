@@ -176,6 +176,8 @@ class _Finder:
                 may_be_other = has_other_tables or suffix(file) == ".txt"
                 if not may_be_other or has_recording_header(file):
                     yield self._one_file(file)
+                elif not has_other_tables and is_table_of_numbers(file):
+                    yield from _if_readable(self._one_file(file))
         for parts in rosbags.values():
             whole = parent(parts[0]) if is_part_of_rosbag(parts[0]) else parts[0]
             parts.sort(key=lambda part: (len(part.name), part.name))
@@ -221,6 +223,16 @@ def _without_copies(recordings: Iterable[Recording]) -> list[Recording]:
         return video.with_suffix("") in scenes or video.parent in others
 
     return [each for each in found if each.kind != VIDEO or not is_copy(Path(each.name))]
+
+
+def _if_readable(recording: Recording) -> list[Recording]:
+    """Numbers without a header may be anything, so they do not stop the rest of a folder."""
+    try:
+        next(recording.read({}), None)
+    except RecordingError as error:
+        warn_once(f"left out {error}")
+        return []
+    return [recording]
 
 
 def _is_zip(path: Path) -> bool:

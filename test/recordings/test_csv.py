@@ -42,7 +42,9 @@ def test_a_row_with_only_a_time_is_an_empty_room(path):
     assert [len(frame.ids) for frame in read(save(path, rows))[1:5]] == [1, 0, 0, 1]
 
 
-@pytest.mark.parametrize("cell", ["", " ", "NaN", "NA", "#N/A", "null", "-"])
+@pytest.mark.parametrize(
+    "cell", ["", " ", "NaN", "NA", "#N/A", "null", "-", "#DIV/0!", "-∞", "-nan(ind)", "-1.#IND"]
+)
 def test_a_joint_without_a_number_is_lost(path, cell):
     frame = read(save(path, table(left_wrist_y=cell)))[0]
     assert np.flatnonzero(frame.bodies.confidence[0, :CORE_COUNT] == 0) == [Joint.LEFT_WRIST]
@@ -114,7 +116,7 @@ def test_a_late_or_repeated_row_is_left_out_with_a_warning(path, caplog):
         (lambda text: text.replace("0.08,3,", ",3,"), "line 4: the time ''"),
         (lambda text: text.replace("0.08,3,", "1e30,3,"), "too large"),
         (lambda text: text.replace("left_knee_z", "knee"), "lacks the column left_knee_z"),
-        (lambda text: text.replace("time", "when"), "lacks the column time"),
+        (lambda text: text.replace("time", "frame"), "lacks the column time"),
         (lambda text: text.replace("neck_y", "head_y"), "two columns for head_y"),
         (lambda text: text.replace("neck_y", "head_y.1"), "two columns for head_y"),
         (lambda text: text + "1" * 70_000, "line of over 65536"),

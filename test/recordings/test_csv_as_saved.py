@@ -49,6 +49,14 @@ def beside(pattern, cell):
     return [more + HEADER, *([cell] * 45 + row for row in ROWS)]
 
 
+def as_rig():
+    """Bones under Mixamo's names, in which a shoulder is the collar bone."""
+    bones = {"shoulder": "Arm", "elbow": "ForeArm", "wrist": "Hand", "hip": "UpLeg", "knee": "Leg"}
+    header, *rows = renamed(lambda name: "_".join(bones.get(w, w) for w in name.split("_")))
+    collar = [f"{side}Shoulder_{axis}" for side in ("Left", "Right") for axis in "xyz"]
+    return [collar + header, *(["3", "0", "0.4"] * 2 + row for row in rows)]
+
+
 def kinect_name(name, **trunk):
     joint, _, axis = name.rpartition("_")
     words = reversed(trunk.get(joint, joint).split("_"))
@@ -91,6 +99,33 @@ def kinect_name(name, **trunk):
         (beside("{}_orientation_{}", "0.5"), {}),
         (beside("color_{}_{}", "512"), {}),
         (renamed(lambda name: name.replace("wrist", "hand").replace("ankle", "foot")), {}),
+        (spelled("{Joint}.T{axis}", time="时间"), {}),
+        (spelled("{joint}_{axis}pos", time="Heure"), {}),
+        (renamed(lambda name: name.translate(str.maketrans("xyz", "012"))), {}),
+        (renamed(lambda name: name[-1] if name[-2:] in ("_y", "_z") else name), {}),
+        ([two_rows(spanning=True)[0], *ROWS], {}),
+        (
+            [
+                ["joint", *two_rows(spanning=False)[0][1:]],
+                ["axis", *"xyz" * 15, ""],
+                ["time", *[""] * 46],
+                *ROWS,
+            ],
+            {},
+        ),
+        (
+            [
+                two_rows(spanning=True)[0],
+                ["", *(f"{a}{n}" for n in range(15) for a in "XYZ"), ""],
+                *ROWS,
+            ],
+            {},
+        ),
+        ([["#", *HEADER], *ROWS], {"delimiter": " "}),
+        ([*CLEAN[:5], ["# paused 2 s"], *CLEAN[5:], ["End of recording"]], {}),
+        (as_rig(), {}),
+        (beside("{}.proj.{}", "0.5"), {}),
+        (beside("{}_p{}", "512"), {}),
     ],
 )
 def test_the_same_frames_come_from_another_spelling(path, clean, rows, how):
@@ -120,6 +155,14 @@ def test_kinect_v2s_spine_shoulder_is_our_neck(path, clean):
         ("31 May 2024 16:30:00.{:03} GMT+0200", 1717165800),
         ("2:30:00.{:03} p.m.", 52200),
         ("30:00.{:03}", 1800),
+        ("30:00:{:03}", 1800),
+        ("14-30-00-{:03}", 52200),
+        ("14_30_00_{:03}", 52200),
+        ("[14:30:00 {:03}]", 52200),
+        ("2024年05月31日 14:30:00.{:03}", 1717165800),
+        ("20240531143000{:03}", 1717165800),
+        ("12.{:03} s", 12),
+        ("12{:03}ms", 12),
         ("1 days 00:00:12.{:03}000000", 86412),
         ("1 day, 0:00:12.{:03}", 86412),
         ("1.00:00:12.{:03}0000", 86412),
@@ -243,3 +286,17 @@ def test_spaces_between_thousands_are_left_out(path, clean):
     header, *rows = table(poses=waving() * 1000, label="wave")
     rows = [[cell.replace("3000", "3\u00a0000") for cell in row] for row in rows]
     assert_same_frames(read(save(path, [header, *rows])), clean)
+
+
+@pytest.mark.parametrize(
+    ("names", "pattern"),
+    [
+        ("Time,Milliseconds", "0:00:{:02},{}"),
+        ("hour,minute,second,ms", "0,0,{},{}"),
+        ("tv_sec,tv_usec", "{},{}000"),
+    ],
+)
+def test_a_time_may_lie_in_several_columns(path, names, pattern):
+    times = [pattern.format(*divmod(800 + 40 * row, 1000)).split(",") for row in range(12)]
+    save(path, [t + row[1:] for t, row in zip([names.split(","), *times], CLEAN, strict=True)])
+    assert [frame.stamp_ns for frame in read(path)] == [(20 + n) * STEP_NS for n in range(12)]

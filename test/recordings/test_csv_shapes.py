@@ -52,17 +52,49 @@ def test_people_who_follow_each_other_keep_their_own_frames(path):
 @pytest.mark.parametrize("lag_s", [0, 0.001, 0.013])
 @pytest.mark.parametrize("count", [2, 3])
 def test_bodies_without_a_person_column_are_never_merged(path, lag_s, count):
-    header, *rows = crowd("wer", lag_s, count)
+    rows = crowd("wer", lag_s, count)
     with pytest.raises(RecordingError, match=r"take turns.*column named person"):
-        read(save(path, [header, *rows]))
-    frames = read(save(path, [[*header[:-1], "person"], *rows]))
-    assert sum(len(frame.ids) for frame in frames) == 12 * count
+        read(save(path, [row[:-1] for row in rows]))
+    for name in ("person", "wer"):
+        frames = read(save(path, crowd(name, lag_s, count)))
+        assert sorted(who for f in frames for who in f.ids) == sorted([*range(1, count + 1)] * 12)
 
 
 def test_a_body_that_is_seen_half_as_often_is_not_merged(path):
-    header, *rows = crowd("wer", 0.001, frames=24)
+    header, *rows = (row[:-1] for row in crowd("wer", 0.001, frames=24))
     with pytest.raises(RecordingError, match="take turns"):
         read(save(path, [header, *(row for n, row in enumerate(rows) if n % 4 != 3)]))
+
+
+@pytest.mark.parametrize("prefix", ["body{}_", "Player {} ", "p{}."])
+def test_bodies_side_by_side_are_people_and_an_empty_place_is_nobody(path, prefix):
+    header, *rows = table()
+    other = table(poses=np.add(waving(), (0, 1, 0)))[1:]
+    names = [prefix.format(n) + name for n in range(3) for name in header[1:]]
+    wide = [[*row, *["0"] * 45, *more[1:]] for row, more in zip(rows, other, strict=True)]
+    frames = read(save(path, [["time", *names], *wide]))
+    assert [frame.ids for frame in frames] == [(0, 2)] * 12
+    assert frames[5].bodies.positions[:, Joint.HEAD, 1].tolist() == [0, 1]
+
+
+@pytest.mark.parametrize("point", ["({}, {}, {})", '"[{} {} {}]"', "<{};{};{}>"])
+def test_a_joint_may_be_written_as_a_point(path, clean, point):
+    lines = [",".join([row[0], *[point] * 15]).format(*row[1:]) for row in table()[1:]]
+    path.write_text("\n".join([",".join(["time", *CORE_JOINT_NAMES]), *lines]))
+    assert_same_frames(read(path), clean)
+
+
+def test_rows_may_name_their_joints_in_place_of_a_header(path, clean):
+    row = ",".join(["{}", *(f"{joint},{{}},{{}},{{}}" for joint in CORE_JOINT_NAMES)])
+    path.write_text("\n".join(row.format(*cells) for cells in table()[1:]))
+    assert_same_frames(read(path), clean)
+
+
+def test_a_table_of_the_upper_body_is_read_and_said_to_be_one(path, caplog):
+    kept = [at for at, name in enumerate(table()[0]) if "knee" not in name and "ankle" not in name]
+    frame = read(save(path, [[row[at] for at in kept] for row in table()]))[0]
+    assert np.isfinite(frame.bodies.positions[0, :CORE_COUNT, 0]).sum() == CORE_COUNT - 4
+    assert "upper body" in caplog.text
 
 
 def test_a_second_body_that_comes_late_is_not_merged(path):
@@ -179,3 +211,13 @@ def test_a_body_of_odd_proportions_needs_the_layout_named(path):
     with pytest.raises(RecordingError, match="pass --layout azure"):
         read(path, fps=25)
     assert len(read(path, fps=25, layout="azure")) == 12
+
+
+@pytest.mark.parametrize("shape", ["time last", "a row for each joint"])
+def test_bare_numbers_in_other_shapes(path, clean, shape):
+    order = [JOINT_NAMES.index(joint) for joint in JOINT_ORDERS["openni"]]
+    timed = [(f"{row * 0.04:.2f}", pose[order]) for row, pose in enumerate(waving())]
+    rows = [[*pose.ravel(), time] for time, pose in timed]
+    if shape != "time last":
+        rows = [[time, n, *point] for time, pose in timed for n, point in enumerate(pose)]
+    assert_same_frames(read(save(path, rows), layout="openni"), clean)

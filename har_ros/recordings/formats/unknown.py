@@ -37,10 +37,11 @@ def _description(file: File) -> str:
         return "labels, which go with a recording as --labels FILE"
     start = " ".join(start_of(file).split())[:60]
     if start and start.isprintable():
-        if start[0] not in "{[<":
-            # A table whose first lines cannot be read raises its own cause here.
-            list(islice(read_lines(file), TITLE_LINES))
         kind = {"{": "JSON", "[": "JSON", "<": "XML or HTML"}.get(start[0], "text")
+        try:
+            list(islice(read_lines(file), TITLE_LINES * (kind == "text")))
+        except RecordingError as error:
+            return f"text that cannot be read ({error})"
         return f"{kind} that starts with {start!r}"
     media_type, packing = mimetypes.guess_type(file.name)
     if packing:

@@ -59,10 +59,7 @@ def _is_packed(file: File) -> bool:
 
 def _storage(file: File, stack: ExitStack) -> Storage:
     if size_of(file) > MAX_ROSBAG_BYTES:
-        raise RecordingError(
-            f"{file} is over the limit of {MAX_ROSBAG_BYTES >> 30} GiB; cut out the "
-            "skeleton topic with `ros2 bag convert`"
-        )
+        raise RecordingError(f"{file} is over the limit of {MAX_ROSBAG_BYTES >> 30} GiB a file")
     plain = file
     # SQLite reads only from the disk.
     if _is_packed(file) or (suffix(file) == ".db3" and not isinstance(file, Path)):

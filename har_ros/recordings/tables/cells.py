@@ -13,6 +13,8 @@ from unicodedata import normalize
 
 from har_ros.errors import RecordingError
 from har_ros.recordings.folders import File, read_lines
+from har_ros.recordings.options import NS_PER_TIME_UNIT
+from har_ros.recordings.tables.names import parse_name
 from har_ros.skeleton import NS_PER_S
 
 #: Stamps stay within this, so that their differences fit 64 bits.
@@ -21,21 +23,26 @@ DAY_NS = 86_400 * NS_PER_S
 DELIMITERS = ",;\t| "
 TITLE_LINES = 50
 
-_NO_NUMBER = {"", "-", "--", "–", "—", "na", "n/a", "#n/a", "null", "none", "?"}
+# As people, spreadsheets, C, .NET, JavaScript and pandas write it.
+_NO_NUMBER = re.compile(
+    r"-{0,2}|[–—?]|n/?a|<na>|null|none|undefined|#[\w/]+[!?]?|-?(∞|nan\(\w+\)|1\.#[a-z]+0*)"
+)
 # A true minus, and the spaces that spreadsheets put between thousands.
 _TYPOGRAPHY = str.maketrans("−", "-", "\u00a0\u202f")
+_DATE_MARKS = str.maketrans("_:年月", "----", "日")
 _EPOCH = datetime(1970, 1, 1, tzinfo=timezone.utc)
 # .NET counts from the year 1, Windows from 1601 and spreadsheets from 1900.
 _DOTNET_DAYS, _WINDOWS_DAYS, _SPREADSHEET_DAYS = 719_162, 134_774, 25_569
 _NUMBER = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)([eE][+-]?\d{1,3})?")
+_NUMBER_AND_UNIT = re.compile(rf"(?:PT)?(?P<number>{_NUMBER.pattern}) ?(?P<unit>[^\W\d]+)")
 _DURATION = re.compile(
     r"(?:(?:(\d+)(?: days?,? |[.:]))?(\d+):)??(\d+):([0-5]?\d)"
-    r"(?:[.,](\d+)|(?<=:\d\d:\d\d):(\d{3,}))?",
+    r"(?:[.,](\d+)|:(\d{3,}))?",
     re.ASCII,
 )
 _DATE_AND_CLOCK = re.compile(
-    r"(?:(?P<date>.{6,40}?)[ T_-]+)?(?P<clock>\d\d?(?P<mark>[:._-]?)\d\d(?P=mark)\d\d)"
-    r"(?:[.,](?P<fraction>\d+)|[:_-](?P<millis>\d{3}|\d{6}))?"
+    r"(?:(?P<date>.{6,40}?)[ T:_-]+)?(?P<clock>\d\d?(?P<mark>[:._-]?)\d\d(?P=mark)\d\d)"
+    r"(?:[.,](?P<fraction>\d+)|[ :_-](?P<millis>\d{3}|\d{6}))?"
     r"(?P<rest>(?: ?[A-Za-z][A-Za-z.]{0,3})*(?: ?[+-]\d\d(?::?\d\d)?)?(?: \d{4})?)",
     re.ASCII,
 )
@@ -92,7 +99,8 @@ class Table:
         # Files that were joined end to end repeat their title and header.
         is_repeat = self._last_line.lstrip("\ufeff").strip() in self._above
         is_units = self._reader.line_num == 1 and not re.search(r"\d", "".join(row))
-        return is_repeat or is_units or not any(map(str.strip, row))
+        is_remark = len(row) == 1 and re.fullmatch(r"#.*|\D*", row[0]) is not None
+        return is_repeat or is_units or is_remark or not any(map(str.strip, row))
 
     def _remembered(self, lines: Iterable[str]) -> Iterator[str]:
         for line in lines:
@@ -143,7 +151,7 @@ def column_key(name: str) -> str:
 def parse_number(cell: str) -> float:
     """A number with a decimal point or comma; NaN for the usual ways to write none."""
     text = _plain_number(cell)
-    return math.nan if text.casefold() in _NO_NUMBER else float(text)
+    return math.nan if _NO_NUMBER.fullmatch(text.casefold()) else float(text.replace("_", "?"))
 
 
 def is_number(cell: str) -> bool:
@@ -163,8 +171,12 @@ def parse_time(cell: str, unit_ns: int, *, day_first: bool = False) -> int:
     try:
         if _NUMBER.fullmatch(text := _plain_number(cell)):
             stamp_ns = _since_1970(round(Decimal(text) * unit_ns), unit_ns)
+        elif (match := _NUMBER_AND_UNIT.fullmatch(text)) and (
+            named_ns := NS_PER_TIME_UNIT.get(parse_name(match["unit"]).unit)
+        ):
+            stamp_ns = parse_time(match["number"], named_ns)
         else:
-            stamp_ns = _parse_clock(" ".join(cell.split()), day_first)
+            stamp_ns = _parse_clock(" ".join(cell.strip(" []'").split()), day_first)
     except (ArithmeticError, ValueError):
         raise ValueError(
             f"the time {cell[:40]!r} is neither a number nor like 2024-05-31T14:30:00.033"
@@ -227,7 +239,7 @@ def _parse_clock(text: str, day_first: bool) -> int:
         days, hours, minutes, seconds = (int(field or 0) for field in match.groups()[:4])
         seconds += ((days * 24 + hours) * 60 + minutes) * 60
         fraction = match[5] or match[6]
-    elif (match := _DATE_AND_CLOCK.fullmatch(text)) and (match["date"] or match["mark"] == ":"):
+    elif (match := _DATE_AND_CLOCK.fullmatch(text)) and (match["date"] or match["mark"]):
         digits = re.sub(r"\D", "", match["clock"]).zfill(6)
         clock = f"{digits[:2]}:{digits[2:4]}:{digits[4:]}"
         seconds = _parse_date(match["date"] or "", clock, match["rest"], day_first)
@@ -243,7 +255,7 @@ def _parse_date(date: str, clock: str, rest: str, day_first: bool) -> int:
 
     moment = parser.parse(
         # To dateutil, GMT+2 is two hours behind.
-        f"{date.replace('_', '-')} {clock} {re.sub('(GMT|UTC)(?=[+-])', '', rest)}",
+        f"{date.translate(_DATE_MARKS)} {clock} {re.sub('(GMT|UTC)(?=[+-])', '', rest)}",
         default=_EPOCH,
         # Dots put the day first, and a year in front never does.
         dayfirst=(day_first or "." in date) and not date[:4].isdigit(),

@@ -2,7 +2,9 @@
 
 import math
 import re
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import suppress
+from itertools import pairwise
 from statistics import median_low
 from typing import NamedTuple
 
@@ -26,6 +28,12 @@ _MINUTE_NS, _HOUR_NS = 60 * NS_PER_S, 3600 * NS_PER_S
 _USUAL_HZ, _FASTEST_USUAL_HZ, _FASTEST_HZ = (3.5, 130), 260, 2000
 _YEAR_2000_NS, _YEAR_2040_NS = 946_684_800 * NS_PER_S, 2_208_988_800 * NS_PER_S
 _PASS_FPS = "pass --fps with the frame rate"
+#: Whole numbers that go up by no more than this may count frames.
+_LONGEST_COUNT = 10
+_FRACTION_DIGITS = {"ms": 3, "us": 6, "ns": 9}
+#: 20240531143000033. One such cell could be a count of nanoseconds, but not a whole column.
+_PACKED_DATE = re.compile(r"(20\d\d[01]\d[0-3]\d)([0-2]\d[0-5]\d[0-5]\d)[.,]?(\d{3}|\d{6})")
+_CellReader = Callable[[list[str]], str]
 #: Rows, each with its person.
 _Sample = Sequence[tuple[list[str], Hashable]]
 
@@ -65,6 +73,11 @@ def find_clock(
             notes.append(f"{header[index]!r} gives the times, so --fps is not used")
         return clock
     if not options.fps:
+        for index in _steadily_rising(header, sample) if options.check else ():
+            with suppress(_Unusable):
+                clock = _column_clock(file_name, header, index, sample, options, notes)
+                notes.append(f"the times are taken from column {index + 1}, {header[index]!r}")
+                return clock
         problem = problems[0] if problems else f"it lacks the column time; {_PASS_FPS}"
         raise RecordingError(f"{file_name}: {problem}")
     counters = (i for i in matching(header, FRAME_KEYS) if len({row[i] for row, _ in sample}) > 1)
@@ -75,6 +88,21 @@ def find_clock(
     return Clock(lambda cells, _: parse_time(cells[index], round(step_ns)), 0)
 
 
+def _steadily_rising(header: list[str], sample: _Sample) -> Iterator[int]:
+    """Columns that hold times under any name, as in another language. Counters are none."""
+    rows = [row for row, person in sample if person == sample[0][1]]
+    counters = matching(header, FRAME_KEYS)
+    for index, name in enumerate(header):
+        if parse_name(name).part or index in counters:
+            continue
+        stamps = [_stamp(row[index], "ns" if row[index].isdecimal() else "s") for row in rows]
+        steps = [b - a for a, b in pairwise(stamps) if a is not None and b is not None]
+        usual = median_low(steps or [0])
+        is_steady = sum(usual / 2 < step < 2 * usual for step in steps) > 0.8 * len(rows)
+        if len(steps) >= FEW_ROWS and min(steps) > 0 and usual > _LONGEST_COUNT and is_steady:
+            yield index
+
+
 def _column_clock(
     file_name: str,
     header: list[str],
@@ -83,7 +111,7 @@ def _column_clock(
     options: ReadOptions,
     notes: list[str],
 ) -> Clock:
-    cell_of = _cell_reader(header, index, sample[0][0])
+    cell_of = _cell_reader(header, index, [row for row, _ in sample])
     cells = [cell_of(row) for row, _ in sample]
     are_numbers = sum(map(is_number, cells)) * 2 > len(cells)
     unit = options.time_units if options.time_units != AUTO else parse_name(header[index]).unit
@@ -115,11 +143,27 @@ def _column_clock(
     return Clock(_Times(file_name, cell_of, unit_ns), step * unit_ns, unit_ns)
 
 
-def _cell_reader(header: list[str], index: int, first: list[str]) -> Callable[[list[str]], str]:
-    """A time may lie in two columns: a date and a clock, or ROS's seconds and nanoseconds."""
-    units = [parse_name(name).unit for name in header[index : index + 2]]
-    if units == ["s", "ns"] and re.fullmatch(r"\d+,\d{1,9}", ",".join(first[index : index + 2])):
-        return lambda cells: f"{cells[index]}.{cells[index + 1].zfill(9)}"
+def _cell_reader(header: list[str], index: int, rows: list[list[str]]) -> _CellReader:
+    """A time may lie in several columns: its date, hours, minutes, seconds and their fraction."""
+    whole = _seconds_reader(header, index, rows)
+    if ":" not in whole(rows[0]) and parse_name(header[index]).unit != "s":
+        return whole
+    for at, name in enumerate(header):
+        digits = _FRACTION_DIGITS.get(parse_name(name).unit, 0)
+        both = rf"(\d+|.*:\d\d),\d{{1,{digits}}}"
+        if digits and all(re.fullmatch(both, f"{whole(row)},{row[at]}") for row in rows):
+            break
+    else:
+        return whole
+    return lambda cells: f"{whole(cells)}.{cells[at].zfill(digits)}"
+
+
+def _seconds_reader(header: list[str], index: int, rows: list[list[str]]) -> _CellReader:
+    first = rows[0]
+    if index - 2 in matching(header, ("h|hh|hours?",)) and parse_name(header[index]).unit == "s":
+        return lambda cells: ":".join(cell.zfill(2) for cell in cells[index - 2 : index + 1])
+    if all(_PACKED_DATE.fullmatch(row[index]) for row in rows):
+        return lambda cells: _PACKED_DATE.sub(r"\1T\2.\3", cells[index])
     date = next(iter(matching(header, ("date|datum",))), -1)
     has_date = _stamp(f"{first[date]} {first[index]}", "s") is not None
     if date >= 0 and ":" in first[index] and has_date:
@@ -183,7 +227,7 @@ class _Counter:
 class _Times:
     """Reads a column of times, and keeps them going where a clock or a date turns over."""
 
-    def __init__(self, file_name: str, cell_of: Callable[[list[str]], str], unit_ns: int) -> None:
+    def __init__(self, file_name: str, cell_of: _CellReader, unit_ns: int) -> None:
         self._file_name = file_name
         self._cell_of = cell_of
         self._unit_ns = unit_ns
@@ -214,7 +258,8 @@ class _Times:
                 )
             step_ns = shortest_ns
         # Spreadsheets show only minutes and seconds, and some loggers leave out AM and PM.
-        for period_ns in (_HOUR_NS,) if cell.count(":") == 1 else (DAY_NS // 2, DAY_NS):
+        lacks_hours = re.fullmatch(r"\s*\d+:\d+([.,]\d+|:\d{3,})?\s*", cell)
+        for period_ns in (_HOUR_NS,) if lacks_hours else (DAY_NS // 2, DAY_NS):
             if abs(abs(step_ns) - period_ns) < _MINUTE_NS and not (
                 is_date(self._written_ns) and step_ns > 0
             ):

@@ -5,6 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 from har_ros.errors import RecordingError
+from har_ros.recordings.notices import warn_once
 from har_ros.recordings.options import METRES_PER_UNIT
 from har_ros.recordings.tables.cells import column_key
 from har_ros.recordings.tables.names import SPELLINGS, Name, parse_name
@@ -27,17 +28,18 @@ COLUMNS = (
 )
 #: Joints that are derived if a table has no column for them.
 DERIVED_JOINTS = ("head", "neck", "torso")
+_LEG_JOINTS = ("left_knee", "right_knee", "left_ankle", "right_ankle")
 
 _NUMBER = "(id|idx|index|no|nr|num|number)"
-_WHO = "(person|user|body|skeleton|player|tracking|track|human|actor)"
+WHO = "(person|people|user|body|skel|skeleton|player|tracking|track|human|actor|target|object)"
 # Patterns for a column's key, the likeliest first.
-PERSON_KEYS = ("person", f".*{_WHO}id", f".*{_WHO}{_NUMBER}|{_WHO}(name)?|id{_WHO}", "u?id")
+PERSON_KEYS = ("person", f".*{WHO}id", f".*{WHO}{_NUMBER}|{WHO}(name)?|id{WHO}", "[pu]?id")
 FRAME_KEYS = (f"(n|num)?frames?({_NUMBER}|count|counter)?",)
 TIME_KEYS = (
     "time",
     "timestamp|times|timems|stamp|t",
     ".*(time|stamp|elapsed|epoch|unix|ticks|clock|zeit|temps|tiempo).*|ts|utc|date",
-    "t?(m|u|n|milli|micro|nano)?(s|secs?|seconds)|millis|minutes",
+    "(t|tv)?(m|u|n|milli|micro|nano)?(s|secs?|seconds?)|millis|minutes",
 )
 _SUBJECT_KEYS = ("subject", f"(subject|participant|patient)({_NUMBER}|name)?")
 # Joints that only one tracker has, and that tracker's axes.
@@ -85,7 +87,7 @@ def find_columns(file_name: str, header: list[str], sample: list[list[str]]) -> 
         usable = [
             index
             for index, found in values.items()
-            if keys[index] not in ("id", "uid") or len(found) <= max(len(sample) / 3, 1)
+            if keys[index] not in ("id", "pid", "uid") or len(found) <= max(len(sample) / 3, 1)
         ]
         if usable and name not in columns.index:
             columns.index[name] = next((i for i in usable if len(values[i]) > 1), usable[0])
@@ -104,7 +106,11 @@ def _find_joints(file_name: str, columns: Columns) -> None:
             places[name.joint][name.part].append(index)
     axes = (axes for key, axes in _TRACKER_AXES.items() if key in places)
     columns.tracker_axes = next(axes, "")
+    # Where bones are named, a shoulder is the collar bone, and the arm starts at our shoulder.
+    names_bones = not any("elb" in key for key in places)
     for joint, spellings in SPELLINGS.items():
+        if names_bones and joint.endswith("shoulder"):
+            spellings = spellings[::-1]
         key = next((key for key in spellings if "x" in places.get(key, ())), "")
         for part, indices in places.pop(key, {}).items():
             best, *rest = sorted(indices, key=lambda index: _rank(names[index]))
@@ -116,18 +122,22 @@ def _find_joints(file_name: str, columns: Columns) -> None:
                 )
             columns.index[f"{joint}_{part}"] = best
 
+    has_legs = any(re.search("knee|ankle", name) for name in columns.index)
+    optional = (*DERIVED_JOINTS, *(() if has_legs else _LEG_JOINTS))
     missing = [
         name
         for name in POSITION_COLUMNS[: 3 * CORE_COUNT]
         if name not in columns.index
-        and (name[:-2] not in DERIVED_JOINTS or f"{name[:-2]}_x" in columns.index)
+        and (name[:-2] not in optional or f"{name[:-2]}_x" in columns.index)
     ]
     if missing:
         raise RecordingError(
             f"{file_name} lacks the column{'s' * (len(missing) > 1)} {', '.join(missing[:9])}"
             f"{', ...' * (len(missing) > 9)}; a recording needs x, y and z of the shoulders, "
-            "elbows, wrists, hips, knees and ankles"
+            "elbows, wrists and hips, and of both knees and ankles or none"
         )
+    if not has_legs:
+        warn_once(f"{file_name} has no columns for knees and ankles: read as an upper body")
     positions = (names[columns.index[name]] for name in POSITION_COLUMNS if name in columns.index)
     units = sorted({name.unit for name in positions} & METRES_PER_UNIT.keys())
     if len(units) > 1:
@@ -137,4 +147,5 @@ def _find_joints(file_name: str, columns: Columns) -> None:
 
 def _rank(name: Name) -> tuple[bool, int]:
     """Of `head_x`, `head_world_x` and `head_color_x`, the second is taken, and then the first."""
-    return "world" not in name.others, sum(not word.isdecimal() for word in name.others)
+    is_in_space = not {"world", "real", "camera"}.isdisjoint(name.others)
+    return not is_in_space, sum(not word.isdecimal() for word in name.others)

@@ -14,8 +14,16 @@ _TRUNK = {
     "pelvis": ("pelvis", "spinebase", "hipcenter", "midhip", "waist"),
     "nose": ("nose",),
 }
-# OpenNI has no wrists or ankles but its hands and feet.
-_LIMBS = {"wrist": ("wrist", "hand"), "ankle": ("ankle", "foot"), "foot": ("foot", "footindex")}
+# OpenNI has no wrists or ankles but its hands and feet. Rigs name the bone that starts at a joint.
+_LIMBS = {
+    "shoulder": ("shoulder", "sho", "upperarm", "uarm", "arm"),
+    "elbow": ("elbow", "elb", "forearm", "lowerarm", "farm"),
+    "wrist": ("wrist", "wri", "hand"),
+    "hip": ("hip", "upperleg", "upleg", "thigh"),
+    "knee": ("knee", "kne", "lowerleg", "shin", "calf", "leg"),
+    "ankle": ("ankle", "ank", "foot"),
+    "foot": ("foot", "footindex"),
+}
 
 
 def _spellings(joint: str) -> tuple[str, ...]:
@@ -30,9 +38,12 @@ def _spellings(joint: str) -> tuple[str, ...]:
 SPELLINGS = {joint: _spellings(joint) for joint in (*JOINT_NAMES, "left_ear", "right_ear", "nose")}
 _KEYS = sorted({key for keys in SPELLINGS.values() for key in keys}, key=len, reverse=True)
 _JOINT = re.compile("|".join(" ?".join(key) for key in _KEYS))
-_SIDE = re.compile(r"\b([lr])(?=\b|shoulder|elbow|wrist|hand|hip|knee|ankle|foot|ear)")
+_LIMB = "|".join(" ?".join(name) for names in (*_LIMBS.values(), ["ear"]) for name in names)
+_SIDE = re.compile(rf"\b([lr])(?=\b|{_LIMB})")
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+|[^\W\d_]+")
-_AXIS = re.compile(r"(?:pos|position)?(q[xyzw]|[xyz])")
+_AXIS = re.compile(r"(?:pos|position|coord|loc)?(q[xyzw]|[xyz])(?:pos|position|coord)?")
+#: A position, a translation or a place in the world, unless the name has a plainer axis.
+_SHORT_AXIS = re.compile("[ptw][xyz]")
 
 #: What trackers write for how well they see a joint, on Kinect's scale from 0 to 2.
 STATES = (
@@ -111,6 +122,8 @@ def parse_name(text: str) -> Name:
             part = axis[1]
         elif word not in _FILLERS:
             others.append(word)
+    if not part and (word := next(filter(_SHORT_AXIS.fullmatch, others), "")):
+        part = word[1]
     if not part and (word := next((word for word in others if word in _PARTS), "")):
         part = _PARTS[word]
         others.remove(word)

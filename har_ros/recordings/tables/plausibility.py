@@ -8,6 +8,7 @@ import numpy as np
 from har_ros.errors import RecordingError
 from har_ros.recordings.options import AUTO, METRES_PER_UNIT, NAMED_AXES, ReadOptions
 from har_ros.recordings.tables.columns import Columns
+from har_ros.recordings.tables.names import parse_name
 from har_ros.skeleton import CORE_COUNT, MIRRORED_JOINTS, Floats, mid_hip
 from har_ros.skeleton import Joint as J
 from har_ros.skeleton import quaternions as quat
@@ -70,6 +71,20 @@ def first_leap(positions: Floats) -> int | None:
     leaps = np.flatnonzero((steps_m > _LEAP_M) & (returns_m < steps_m / 4)).tolist()
     runs = zip(leaps, leaps[_LEAPS - 1 :], strict=False)
     return next((first for first, last in runs if last - first < _LEAP_ROWS), None)
+
+
+def column_of_people(columns: Columns, rows: list[list[str]], positions: Floats) -> int | None:
+    """If rows take turns between bodies, an unused column that tells these apart."""
+    if {"person", "subject"} & columns.index.keys() or first_leap(positions) is None:
+        return None
+    for index, name in enumerate(columns.header):
+        cells = np.array([row[index] for row in rows])
+        values = set(cells)
+        is_free = index not in columns.index.values() and not parse_name(name).part
+        is_few = len(values) <= min(_MOST_TAKING_TURNS, len(rows) // _LEAPS)
+        if is_free and is_few and all(first_leap(positions[cells == v]) is None for v in values):
+            return index
+    return None
 
 
 def _median(values: Floats) -> float:

@@ -20,7 +20,7 @@ from har_ros.recordings.tables.columns import (
     SCENE_COLUMNS,
     find_columns,
 )
-from har_ros.recordings.tables.plausibility import first_leap, settle_options
+from har_ros.recordings.tables.plausibility import column_of_people, first_leap, settle_options
 from har_ros.recordings.tables.shapes import Row, open_table
 from har_ros.skeleton import CORE_COUNT, MAX_BODIES, NS_PER_S, Bodies, Booleans, Floats, Frame
 from har_ros.skeleton.messages import checked_floor, checked_pose
@@ -77,7 +77,6 @@ class _TableReader:
         self._joints = BodyReader(self._table, self._columns)
         self._person_names = person_names
         self._repeats = 0
-        self._cells_of_person = self._getter(PERSON_COLUMNS)
         self._cells_of_scene = self._getter(SCENE_COLUMNS)
         # Neighbouring rows mostly agree in these cells.
         self._person = lru_cache(4 * MAX_BODIES)(self._parse_person)
@@ -91,7 +90,13 @@ class _TableReader:
             sample = self._later_sample(file, options)
             bodies = self._joints.positions(sample) if sample else bodies
         self._options = settle_options(name, bodies, self._columns, options, notes)
-        self._check_one_body_each(sample, bodies * METRES_PER_UNIT[self._options.units])
+        bodies_m = bodies * METRES_PER_UNIT[self._options.units]
+        cells = [row.cells for row in sample]
+        if options.check and (at := column_of_people(self._columns, cells, bodies_m)) is not None:
+            self._columns.index["person"] = at
+            notes.append(f"the people are told apart by column {at + 1}, {header[at]!r}")
+        self._cells_of_person = self._getter(PERSON_COLUMNS)
+        self._check_one_body_each(sample, bodies_m)
         timed = [(row.cells, self._who(row)[0]) for row in sample]
         timed = timed if len(timed) > 1 else [(row.cells, self._who(row)[0]) for row in first]
         self.clock = find_clock(name, header, timed, options, notes)

@@ -14,7 +14,7 @@ from har_ros.skeleton import Floats
 
 FEWEST_JOINTS = min(map(len, JOINT_ORDERS.values()))
 
-_MOST_LEADING_COLUMNS = 6
+_MOST_LEADING_COLUMNS, _MOST_TRAILING_COLUMNS = 6, 3
 _COLUMNS_A_JOINT = range(3, 12)
 _BONES_M = {
     (f"{side}_{start}", f"{side}_{end}"): length_m
@@ -38,11 +38,9 @@ def name_bare_columns(
 ) -> list[str]:
     """A header for rows that hold a few cells, and then the same cells for each joint."""
     numbers = _numbers(rows)
-    width = numbers.shape[1]
     filled = max((i + 1 for row in rows for i, cell in enumerate(row) if cell.strip()), default=0)
     fits = []
-    # The last cell may be a label.
-    ends = {filled, filled - (filled > 0 and np.isnan(numbers[:, filled - 1]).all())}
+    ends = range(max(filled - _MOST_TRAILING_COLUMNS, 0), filled + 1)
     for layout, size, end in product(_layouts(options), _COLUMNS_A_JOINT, ends):
         joints = JOINT_ORDERS[layout]
         start = end - size * len(joints)
@@ -52,8 +50,9 @@ def name_bare_columns(
                 x = parts.index("x")
                 points = numbers[:, start:end].reshape(len(rows), -1, size)[..., x : x + 3]
                 named = [f"{joint} {part}" if part else "" for joint in joints for part in parts]
-                header = name_other_columns([row[:start] for row in rows]) + named
-                fits.append((_misfit(points, layout), layout, header + [""] * (width - end)))
+                others = name_other_columns([row[:start] + row[end:] for row in rows])
+                header = [*others[:start], *named, *others[start:]]
+                fits.append((_misfit(points, layout), layout, header))
     return _best(file_name, fits, options, notes)
 
 
