@@ -28,9 +28,9 @@ class BlindnessCheck:
         self._changed_ns = self._repeated_ns = self._longest_repeat_ns = 0
         self._noisy = False
 
-    def reason(self, thumbnail: Thumbnail, now_ns: int) -> str:
+    def reason(self, thumbnail: Thumbnail) -> str:
         """Why the next picture shows nothing; empty if it does."""
-        last, self._last = self._last, thumbnail
+        now_ns, last, self._last = thumbnail.stamp_ns, self._last, thumbnail
         if last is None:
             self._changed_ns = self._repeated_ns = now_ns
         elif np.array_equal(last.samples, thumbnail.samples):

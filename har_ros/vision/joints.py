@@ -31,7 +31,9 @@ def _shares() -> Floats:
     ears, shoulders, hips = (marks[m.pair].mean(0) for m in (Mark.EAR, Mark.SHOULDER, Mark.HIP))
     shares[Joint.HEAD] = ears + 0.15 * (ears - shoulders)
     shares[Joint.NECK] = shoulders + 0.08 * (shoulders - hips)
-    shares[Joint.TORSO], shares[Joint.PELVIS] = (shoulders + hips) / 2, hips
+    shares[Joint.PELVIS] = hips
+    shares[[Joint.LEFT_HIP, Joint.RIGHT_HIP, Joint.PELVIS]] += 0.12 * (shoulders - hips)
+    shares[Joint.TORSO] = (shoulders + shares[Joint.PELVIS]) / 2
     return shares
 
 

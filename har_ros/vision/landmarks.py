@@ -14,6 +14,7 @@ from har_ros.skeleton import Booleans, Floats
 _MARGIN = 1.25
 #: How far a body reaches beyond its joints, as a share of its crop.
 _FLESH = 0.06
+_SAME_BODY = 0.07
 _FEWEST_PARTS = 4
 
 
@@ -40,6 +41,8 @@ class Mark(IntEnum):
 TRUNK = [*Mark.SHOULDER.pair, *Mark.HIP.pair]
 LIMBS = [*Mark.ELBOW.pair, *Mark.WRIST.pair, *Mark.KNEE.pair, *Mark.ANKLE.pair]
 BODY = [Mark.NOSE, *TRUNK, *LIMBS]
+#: The line of someone who stands.
+CHAIN = (Mark.SHOULDER, Mark.HIP, Mark.KNEE, Mark.ANKLE)
 _PARTS = np.array([Mark.NOSE, Mark.NOSE, *Mark.EAR.pair, *TRUNK, *LIMBS]).reshape(-1, 2)
 
 
@@ -115,6 +118,9 @@ class Landmarks(NamedTuple):
     @property
     def outline(self) -> Outline:
         return Outline(self.pixels, _FLESH * self.crop.side)
+
+    def is_same_body(self, other: Landmarks) -> bool:
+        return self.distance(other) < _SAME_BODY
 
     def distance(self, other: Landmarks) -> float:
         """How far two bodies' heads and trunks are apart, as a share of the larger crop."""

@@ -8,12 +8,12 @@ import numpy as np
 from har_ros.skeleton import NS_PER_S, Floats
 from har_ros.skeleton import quaternions as quat
 from har_ros.vision.depth import measured_depths
-from har_ros.vision.landmarks import BODY, TRUNK, Landmarks, Mark
+from har_ros.vision.landmarks import BODY, CHAIN, TRUNK, Landmarks, Mark
 from har_ros.vision.picture import Lens
 
-#: From the middles of the shoulders to those of the hips, knees and ankles, at a height of 1.7 m.
-_SEGMENTS_M = np.array([0.50, 0.41, 0.40])
-_CHAIN = np.array([m.pair for m in (Mark.SHOULDER, Mark.HIP, Mark.KNEE, Mark.ANKLE)])
+#: The network makes everyone about 1.6 m tall, and this makes them 1.7 m.
+_USUAL_SIZE = 1.06
+_CHAIN = np.array([m.pair for m in CHAIN])
 #: The network leans people towards the camera: usually by this, and always within these.
 _USUAL_LEAN_RAD, _LEANS_RAD = math.radians(9), (math.radians(-5), math.radians(24))
 _LEAN_SAMPLES = 60
@@ -33,7 +33,7 @@ class Lifter:
 
     def __init__(self) -> None:
         self._range = _RangeFilter()
-        self._lean_rad, self._lean_samples, self._size = _USUAL_LEAN_RAD, 0, 1.0
+        self._lean_rad, self._lean_samples, self._size = _USUAL_LEAN_RAD, 0, _USUAL_SIZE
         self._down = _DOWN
         self._ankles_below_m: float | None = None
         self._offsets: Floats | None = None
@@ -107,8 +107,8 @@ class Lifter:
         if self._ankles_below_m is None or self._ankles_below_m < 0.3:
             return points
         floor_m = self._ankles_below_m + 0.03
-        lowest_m = float(np.sort(points[BODY] @ self._down)[-3])
-        if lowest_m <= floor_m:
+        below_m = points[BODY] @ self._down * marks.inside[BODY]
+        if (lowest_m := float(np.sort(below_m)[-3])) <= floor_m:
             return points
         nearer = max(floor_m / lowest_m, 0.8)
         self._range.metres *= nearer
@@ -116,7 +116,7 @@ class Lifter:
 
 
 class _RangeFilter:
-    """A Kalman filter of range and speed. Size tells range far worse than a picture tells bearing."""
+    """A Kalman filter of range and speed."""
 
     def __init__(self) -> None:
         self.metres, self._speed = math.nan, 0.0
@@ -138,11 +138,10 @@ class _RangeFilter:
 
 
 def _fit(marks: Landmarks, rays: Floats) -> tuple[float, Floats]:
-    """The depth at which a body of usual size fills its pixels, and each point's beyond that."""
+    """The depth at which the network's body fills its pixels, and each point's beyond that."""
     view = quat.unit(rays[TRUNK].mean(0))
     body = quat.rotate(quat.between(np.array([0.0, 0.0, 1.0]), view), marks.metres)
-    lengths = np.linalg.norm(np.diff(body[_CHAIN], axis=0), axis=-1).mean(1)
-    body = (body - body[TRUNK].mean(0)) * _SEGMENTS_M.sum() / lengths.sum()
+    body -= body[TRUNK].mean(0)
     weights = 0.02 + marks.peaks[BODY] * marks.inside[BODY]
     flat, seen = body[BODY, :2] - rays[BODY, :2] * body[BODY, 2:], rays[BODY, :2]
     spreads = [weights @ ((p - weights @ p / weights.sum()) ** 2).sum(1) for p in (flat, seen)]

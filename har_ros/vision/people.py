@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator
 
-from har_ros.skeleton import MAX_BODIES, NS_PER_S, Booleans, to_ns
+from har_ros.skeleton import MAX_BODIES, Booleans, to_ns
 from har_ros.vision.background import Background
 from har_ros.vision.landmarks import Landmarks
 from har_ros.vision.networks import Networks
-from har_ros.vision.person import Person, is_same_body
-from har_ros.vision.picture import Pixels
+from har_ros.vision.person import Person
 from har_ros.vision.search import Search
 from har_ros.vision.thumbnail import Thumbnail
 
@@ -16,55 +15,53 @@ _MOST_LOOKS = 4
 #: Someone out of view keeps their id for this long.
 _MEMORY_NS = to_ns(3)
 #: Someone found within this share of a crop of someone lost is them.
-_REACH = 0.5
+_REACH = 0.4
 
 
 class People:
-    """Follows those who were found, and searches for more.
+    """Follows those who were found, and searches for more. Each new one takes the next of `ids`."""
 
-    Args:
-        ids: For each new person.
-    """
-
-    def __init__(
-        self, networks: Networks, ids: Iterator[int], first: Thumbnail, now_ns: int
-    ) -> None:
-        self._networks, self._ids, self._last_ns = networks, ids, now_ns
-        self._background, self._search = Background(first), Search(networks, first, now_ns)
+    def __init__(self, networks: Networks, ids: Iterator[int], first: Thumbnail) -> None:
+        self._networks, self._ids = networks, ids
+        self._background, self._search = Background(first), Search(networks, first)
         self.all: list[Person] = []
 
     @property
     def shown(self) -> list[Person]:
         return [person for person in self.all if person.shown]
 
-    def see(self, rgb: Pixels, thumbnail: Thumbnail, now_ns: int) -> None:
+    def see(self, thumbnail: Thumbnail) -> None:
         """Take the next picture."""
-        networks, background = self._networks, self._background
+        background = self._background
         background.compare(thumbnail, self._mask(thumbnail))
-        due = [person for person in self.all if person.needs_look(thumbnail, now_ns)]
+        due = [person for person in self.all if person.needs_look(thumbnail)]
         due.sort(key=lambda person: (person.looked_ns, -person.marks.clarity))
         for person in due[:_MOST_LOOKS]:
-            others = [other.marks for other in self.shown if other is not person]
-            person.look(networks, rgb, thumbnail, background, others, now_ns)
-        self.all = [p for p in self.all if p.shown or now_ns - p.present_ns < _MEMORY_NS]
+            others = [other.marks for other in self._made_out if other is not person]
+            person.look(self._networks, thumbnail, background, others)
+        since_ns = thumbnail.stamp_ns - _MEMORY_NS
+        self.all = [person for person in self.all if person.shown or person.present_ns > since_ns]
 
-        followed = [person.outline for person in self.shown if not person.by_silhouette]
-        for marks in self._search.find(rgb, thumbnail, background, followed, now_ns):
-            self._add(marks, thumbnail, now_ns)
-        background.learn(thumbnail, self._mask(thumbnail), (now_ns - self._last_ns) / NS_PER_S)
-        self._last_ns = now_ns
+        followed = [person.outline for person in self._made_out]
+        for marks in self._search.find(thumbnail, background, followed):
+            self._add(marks, thumbnail)
+        background.learn(thumbnail, self._mask(thumbnail))
+
+    @property
+    def _made_out(self) -> list[Person]:
+        return [person for person in self.shown if not person.silhouette]
 
     def _mask(self, thumbnail: Thumbnail) -> Booleans:
         return thumbnail.mask(person.outline for person in self.shown)
 
-    def _add(self, marks: Landmarks, thumbnail: Thumbnail, now_ns: int) -> None:
-        followed = [person for person in self.shown if not person.by_silhouette]
-        if any(is_same_body(marks, person.marks) for person in followed):
+    def _add(self, marks: Landmarks, thumbnail: Thumbnail) -> None:
+        made_out = self._made_out
+        if any(marks.is_same_body(person.marks) for person in made_out):
             return
-        lost = (person for person in self.all if person not in followed)
+        lost = (person for person in self.all if person not in made_out)
         nearest = min(lost, key=lambda person: marks.distance(person.marks), default=None)
         if nearest and marks.distance(nearest.marks) < _REACH:
-            nearest.take(marks, thumbnail, now_ns)
+            nearest.take(marks, thumbnail)
         elif len(self.all) < MAX_BODIES:
-            self.all.append(Person(next(self._ids), marks, thumbnail, now_ns))
+            self.all.append(Person(next(self._ids), marks, thumbnail))
         self._background.forget(thumbnail.mask([marks.outline]))

@@ -10,7 +10,6 @@ from har_ros.skeleton import Booleans, to_ns
 from har_ros.vision.background import Background
 from har_ros.vision.landmarks import BODY, Crop, Landmarks, Outline
 from har_ros.vision.networks import Networks
-from har_ros.vision.picture import Pixels
 from har_ros.vision.thumbnail import Thumbnail
 
 #: Between searches of what moves, in an empty room and beside people, whose shadows move too.
@@ -24,22 +23,20 @@ _MOST_CANDIDATES = 2
 class Search:
     """Runs the detector where the picture moves, and now and then over all the rest."""
 
-    def __init__(self, networks: Networks, first: Thumbnail, now_ns: int) -> None:
+    def __init__(self, networks: Networks, first: Thumbnail) -> None:
         self._networks, self._searched = networks, first.cells
-        self._moving_ns = self._still_ns = now_ns
+        self._moving_ns = self._still_ns = first.stamp_ns
         self._width, self._height = np.array(first.cells.shape[1::-1]) * first.cell_px
         self._regions, self._rounds = self._all_regions(), 0
 
     def find(
         self,
-        rgb: Pixels,
         thumbnail: Thumbnail,
         background: Background,
         followed: Sequence[Outline],
-        now_ns: int,
     ) -> list[Landmarks]:
         """Whoever the search that is due, if one is, shows outside the `followed` outlines."""
-        region = self._due(thumbnail, followed, now_ns)
+        rgb, region = thumbnail.rgb, self._due(thumbnail, followed)
         if region is None:
             return []
         found = []
@@ -53,7 +50,8 @@ class Search:
                 found.append(marks)
         return found
 
-    def _due(self, thumbnail: Thumbnail, followed: Sequence[Outline], now_ns: int) -> Crop | None:
+    def _due(self, thumbnail: Thumbnail, followed: Sequence[Outline]) -> Crop | None:
+        now_ns = thumbnail.stamp_ns
         if now_ns - self._moving_ns >= (_MOVING_BESIDE_NS if followed else _MOVING_NS):
             reach = (Outline(points, 2 * margin) for points, margin in followed)
             moving = thumbnail.differs_from(self._searched) & ~thumbnail.mask(reach)

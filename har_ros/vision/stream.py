@@ -53,7 +53,7 @@ class Stream:
     """
 
     def __init__(self, networks: Networks, ids: Iterator[int], first: Picture) -> None:
-        self._people = People(networks, ids, Thumbnail(first.rgb), first.stamp_ns)
+        self._people = People(networks, ids, Thumbnail(first))
         self._blindness, self._blind = BlindnessCheck(), ""
         self._skeletons: dict[int, _Skeleton] = {}
         self._due_ns = self._vertical_due_ns = first.stamp_ns
@@ -76,11 +76,11 @@ class Stream:
         return ids, Bodies.from_raw(positions, None, np.array([s.confidence for s in skeletons]))
 
     def _look(self, picture: Picture, lens: Lens) -> None:
-        now_ns, thumbnail = picture.stamp_ns, Thumbnail(picture.rgb)
-        self._blind = self._blindness.reason(thumbnail, now_ns)
+        now_ns, thumbnail = picture.stamp_ns, Thumbnail(picture)
+        self._blind = self._blindness.reason(thumbnail)
         if self._blind:
             return
-        self._people.see(picture.rgb, thumbnail, now_ns)
+        self._people.see(thumbnail)
         self._skeletons = {p.id: self._skeletons.get(p.id) or _Skeleton() for p in self._people.all}
         room = self._room(picture, lens)
         for person in self._people.shown:

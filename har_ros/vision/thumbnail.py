@@ -9,7 +9,7 @@ import numpy as np
 
 from har_ros.skeleton import Booleans, Floats
 from har_ros.vision.landmarks import Outline
-from har_ros.vision.picture import Pixels
+from har_ros.vision.picture import Picture, Pixels
 
 #: Along the longer side. A cell is then as wide as a hand at 5 m.
 _CELLS = 80
@@ -20,14 +20,17 @@ _NOISE_LEVELS, _SHADING = 5, 0.1
 
 
 class Thumbnail:
-    """Attributes:
+    """A picture, with its small copies.
 
-    samples: The picture at 320 pixels across.
-    cells: `(rows, columns, 3)` float32.
-    cell_px: The side of a cell in the picture.
+    Attributes:
+        samples: At 320 pixels across.
+        cells: `(rows, columns, 3)` float32.
+        cell_px: The side of a cell in the picture.
     """
 
-    def __init__(self, rgb: Pixels) -> None:
+    def __init__(self, picture: Picture) -> None:
+        rgb = self.rgb = picture.rgb
+        self.stamp_ns = picture.stamp_ns
         height, width, _ = rgb.shape
         self.cell_px = max(width, height) / _CELLS
         size = [max(round(side / self.cell_px), 1) for side in (width, height)]
