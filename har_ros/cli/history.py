@@ -49,10 +49,23 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--report", type=Path, metavar="FILE.html", help="write a page for a carer, not tables")
     add("--title", default="", help="the page's heading")
     add("--force", action="store_true", help="replace the report if it exists")
-    add = parser.add_argument_group("which journal").add_argument
     add("--namespace", default="har", help="of the care node (default: %(default)s)")
-    add("--state-dir", type=Path, default=DEFAULT_STATE_DIR, help="default: %(default)s")
+    add_state_dir_argument(parser)
     add_recognition_arguments(parser)
+
+
+def add_state_dir_argument(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--state-dir",
+        type=Path,
+        default=DEFAULT_STATE_DIR,
+        help="under which the care node keeps its journal (default: %(default)s)",
+    )
+
+
+def journal_path(args: argparse.Namespace) -> Path:
+    """Where `--state-dir` and `--namespace` put the journal."""
+    return Path(args.state_dir.expanduser(), args.namespace.strip("/"), "care", FILE_NAME)
 
 
 def run(args: argparse.Namespace) -> None:
@@ -80,8 +93,7 @@ def run(args: argparse.Namespace) -> None:
 def _from_journal(args: argparse.Namespace) -> History | None:
     """None if the arguments name recordings."""
     if not args.files:
-        folder = args.state_dir.expanduser() / args.namespace.strip("/") / "care"
-        path, until = folder / FILE_NAME, date.today()
+        path, until = journal_path(args), date.today()
     elif not any(path.suffix == Path(FILE_NAME).suffix for path in args.files):
         return None
     elif len(args.files) == 1:

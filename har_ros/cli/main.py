@@ -20,6 +20,7 @@ COMMANDS = {
     "demo": "run the real nodes on a recording and show what they publish",
     "run": "run the nodes on a live source, without ros2 launch",
     "watch": "show what running nodes publish",
+    "view": "show running nodes on a local page, or review and label a recording",
     "alerts": "list the open alerts",
     "acknowledge": "close open alerts",
     "notify": "send a test message to carers",

@@ -78,6 +78,13 @@ def add_recognition_arguments(parser: argparse.ArgumentParser) -> None:
     add_read_arguments(parser)
 
 
+def recognition_settings(args: argparse.Namespace) -> tuple[RecognizerSettings, SafetySettings]:
+    """What the arguments of `add_recognition_arguments` set."""
+    zones = tuple(map(RestZone.parse, args.rest_zones))
+    safety = SafetySettings(args.on_floor_after_s, args.inactive_after_s, zones)
+    return RecognizerSettings(labels=args.only or ()), safety
+
+
 def run(args: argparse.Namespace) -> None:
     recordings = open_recordings(args.files, read_options(args))
     if args.draft_labels and len(recordings) > 1:
@@ -116,9 +123,7 @@ def recognize(
 ) -> Iterator[tuple[Recording, Event | Alert]]:
     """The results of each recording, which `home`, `poses` and `draft` take note of."""
     model = load_model(args.model)
-    settings = RecognizerSettings(labels=args.only or ())
-    zones = tuple(map(RestZone.parse, args.rest_zones))
-    safety = SafetySettings(args.on_floor_after_s, args.inactive_after_s, zones)
+    settings, safety = recognition_settings(args)
     for recording in recordings:
         tracker = Tracker(recording.options.levelling)
         frames = _tracked(progress(recording.frames(), recording.name), tracker, draft)

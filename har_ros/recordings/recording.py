@@ -45,6 +45,11 @@ class Recording:
         """What the file calls the person with this id."""
         return self.person_names.get(person, str(person))
 
+    def label_unit_ns(self) -> int:
+        """The unit of times in a side file whose header names none."""
+        is_table = self.kind == "CSV" and self.parts
+        return time_unit_ns(self.parts[0], self.options) if is_table else NS_PER_S
+
     def frames(self) -> Iterator[Frame]:
         """Every frame, with its labels, in the sensor's coordinates and stamped as in the file."""
         guard, late = StampGuard(), 0
@@ -65,10 +70,8 @@ class Recording:
         frames = self.read(self.person_names)
         if self.side_file is None:
             return frames
-        is_table = self.kind == "CSV" and self.parts
-        unit_ns = time_unit_ns(self.parts[0], self.options) if is_table else NS_PER_S
         return with_side_labels(
-            frames, self.side_file, unit_ns, self.person_names, check=self.options.check
+            frames, self.side_file, self.label_unit_ns(), self.person_names, check=self.options.check
         )
 
     def _stretches(self, frames: Iterable[Frame]) -> Iterator[list[Frame]]:

@@ -53,7 +53,7 @@ class Incident(NamedTuple):
 
     @property
     def headline(self) -> str:
-        return _HEADLINES.get(self.kind, self.kind)
+        return headline(self.kind)
 
     @property
     def when(self) -> str:
@@ -81,6 +81,11 @@ class Incident(NamedTuple):
             + f": {note}" * bool(note)
             for (by, note), at_ms in answers.items()
         )
+
+
+def headline(kind: str) -> str:
+    """A kind of alert in plain words."""
+    return _HEADLINES.get(kind, kind)
 
 
 def incidents(history: History) -> list[Incident]:

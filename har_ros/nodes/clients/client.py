@@ -23,7 +23,7 @@ NOT_RUNNING = (
     "start the nodes with `har run`, or check --namespace, ROS_DOMAIN_ID and, for another machine, "
     "--discovery subnet on both"
 )
-_REPLY_S = 10.0
+REPLY_S = 10.0
 _TURN_S = 0.1
 
 
@@ -62,7 +62,7 @@ class Client(ExitStack):
         if not any(service.service_is_ready() for _ in self.turns(DISCOVERY_S)):
             raise HarError(f"{name} does not answer; {NOT_RUNNING}")
         future = service.call_async(service_type.Request(**fields))
-        if not any(future.done() for _ in self.turns(_REPLY_S)):
+        if not any(future.done() for _ in self.turns(REPLY_S)):
             raise HarError(f"{name} sent no reply; it may have carried out the request")
         if not future.result().success:
             raise HarError(future.result().message)

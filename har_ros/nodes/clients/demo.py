@@ -6,6 +6,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Mapping
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -22,9 +23,9 @@ _DRAIN_S = 0.5
 _STOP_S = 10
 
 
-def run_demo(parameters: Mapping[str, Any]) -> None:
+def run_demo(parameters: Mapping[str, Any], *, on_page: bool = False) -> None:
     """Return when the replay ends or the user stops it. Raises `HarError` if the nodes fail."""
-    arguments = node_arguments("har", "localhost", {**parameters, **_APART})
+    arguments = node_arguments("har", "localhost", {**parameters, **_APART, "loop": on_page})
     with private_domain() as domain, tempfile.TemporaryDirectory(prefix="har-demo-") as scratch:
         os.environ.update(
             ROS_DOMAIN_ID=str(domain),
@@ -38,17 +39,24 @@ def run_demo(parameters: Mapping[str, Any]) -> None:
             command = [sys.executable, "-m", "har_ros.nodes.pipeline", *arguments]
             nodes = subprocess.Popen(command, stdout=output, stderr=output)
             try:
-                _show(client, nodes)
+                _show(client, nodes, on_page)
             finally:
                 _stop(nodes)
         if nodes.returncode and not client.interrupted:
             raise HarError(_reason(log) or f"the nodes ended with code {nodes.returncode}")
 
 
-def _show(client: Client, nodes: "subprocess.Popen[bytes]") -> None:
+def _show(client: Client, nodes: "subprocess.Popen[bytes]", on_page: bool) -> None:
+    page = None
+    if on_page:
+        from har_ros.nodes.clients.live_page import LivePage
+
+        page = LivePage(client.node, journal=None)
     display, running_at = Display(client.node, watch_nodes=False), time.monotonic()
-    with display.shown():
+    with page.shown() if page else nullcontext(), display.shown():
         for _ in client.turns():
+            if page:
+                page.update()
             if nodes.poll() is None:
                 running_at = time.monotonic()
             elif time.monotonic() - running_at > _DRAIN_S:

@@ -1,0 +1,200 @@
+"""One recording under review: its jobs, and what they have found so far."""
+
+import threading
+from contextlib import ExitStack
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from har_ros.errors import HarError
+from har_ros.models import load_model
+from har_ros.recordings import Recording
+from har_ros.recordings.labels import SIDE_FILE_NAME
+from har_ros.skeleton import NS_PER_S
+from har_ros.tracking.levelling import Leveller
+from har_ros.views.page.review.excerpts import Excerpts
+from har_ros.views.page.review.job import Job
+from har_ros.views.page.review.labelling import Labelling
+from har_ros.views.page.review.predicting import Finding, Predictor, predict
+from har_ros.views.page.review.reading import OwnLabels, Stored, read
+from har_ros.views.page.review.store import Chunk, Store
+from har_ros.views.page.review.teaching import Lesson, new_model_path, teach_lessons
+from har_ros.views.page.review.timeline import Timeline
+
+_MOST_NEWS = 5000
+
+
+class Session(ExitStack):
+    """Any thread may call it. Hold `lock` to use `timeline` or `labelling`.
+
+    Raises:
+        HarError: The recording has no first frame, or the model or the labels cannot be read.
+    """
+
+    def __init__(self, recording: Recording, predictor: Predictor) -> None:
+        super().__init__()
+        self.recording, self.lock = recording, threading.RLock()
+        self._predictor, self._base_model = predictor, predictor.model
+        #: All that the browser must know, in the order in which it was found.
+        self._news: list[dict[str, Any]] = []
+        self._state: dict[str, Any] = {"problems": [], "teaching": None}
+        self._jobs: dict[str, Job] = {}
+        self._has_started, self._is_closing = threading.Event(), False
+        self._first: Chunk | None = None
+        self._expected_end_ns = 0
+        with ExitStack() as undo:
+            undo.push(self)
+            self._start(Path(self.enter_context(TemporaryDirectory(prefix="har-view-"))))
+            undo.pop_all()
+
+    def _start(self, folder: Path) -> None:
+        recording, self._store = self.recording, Store(folder)
+        self.timeline = Timeline(self._store)
+        self.labelling = Labelling(
+            recording.side_file or _new_side_file(Path(recording.name)),
+            recording.label_unit_ns(),
+            self.timeline,
+            recording.person_names,
+        )
+        self.labelling.labels()
+        self.callback(self._stop)
+        arguments = Path(recording.name), recording.options, self._store
+        self._jobs["read"] = Job(read, arguments, self._on_read, self._on_read_end)
+        self._use_model(self._base_model)
+        self._has_started.wait()
+        if not self._first:
+            raise HarError(self._state["problems"][0])
+        self.first_stamp_ns = self._first.zero_ns
+        self._excerpts = Excerpts(recording, folder)
+        if (last_ns := self._excerpts.last_stamp_ns()) is not None:
+            self._expected_end_ns = last_ns - self.first_stamp_ns
+        self._predict()
+
+    def news(self, since: int) -> dict[str, Any]:
+        """What came after the first `since` pieces of news, and how things stand."""
+        with self.lock:
+            timeline, is_whole = self.timeline, self.timeline.is_whole
+            end_ns = timeline.end_ns if is_whole else max(timeline.end_ns, self._expected_end_ns)
+            return self._state | {
+                "news": self._news[since : since + _MOST_NEWS],
+                "has_more": len(self._news) > since + _MOST_NEWS,
+                "end": end_ns / NS_PER_S,
+                "read": timeline.end_ns / NS_PER_S,
+                "is_read": is_whole,
+                "stretches": [[it.start_ns / NS_PER_S, it.zero_ns / NS_PER_S] for it in timeline.stretches],
+                "revision": self.labelling.revision(),
+            }
+
+    def pictures(self, slot: int) -> list[dict[str, Any]]:
+        """Those of a chunk that has been read."""
+        number = self.timeline.numbers.get(slot)
+        return [] if number is None else self._store.get(number).pictures(self.recording.person_names)
+
+    def preview(self, time_ns: int) -> list[dict[str, Any]]:
+        """Pictures around a time that the reading has yet to reach, if they can be had."""
+        zero_ns, chunk = self.first_stamp_ns, self._first if time_ns <= 0 else None
+        if time_ns > 0 and (frames := self._excerpts.around(zero_ns + time_ns, zero_ns)):
+            leveller = Leveller(self.recording.options.levelling)
+            # The first time through finds the sensor's tilt.
+            levelled = list(map(leveller.level, frames * 2))[len(frames) :]
+            chunk = Chunk.of(zero_ns, [it.stamp_ns - zero_ns for it in frames], frames, levelled)
+        return chunk.pictures(self.recording.person_names) if chunk else []
+
+    def teach(self, names: list[str]) -> None:
+        """Start teaching these activities, always to the model that the review began with."""
+        with self.lock:
+            if self._state["teaching"] and not self._state["teaching"]["is_over"]:
+                raise HarError("the model is being taught already")
+            if not names:
+                raise HarError("choose an activity to teach")
+            labels = [label for _, label in self.labelling.labels()]
+            lessons = [Lesson.of(name, labels, self.timeline) for name in names]
+            output = new_model_path(self.labelling.path)
+            self._state["teaching"] = {"is_over": False, "output": str(output), "problem": ""}
+            arguments = self._store, self.recording.options, self._base_model, lessons, output
+            self._jobs["teach"] = Job(teach_lessons, arguments, lambda _: None, partial(self._on_taught, output))
+
+    def _use_model(self, name: str) -> None:
+        labels = load_model(name).labels
+        with self.lock:
+            self._predictor = self._predictor._replace(model=name)
+            # The earlier model's findings keep their places, since browsers count the news.
+            self._news = [it if it["kind"] == "chunk" else {"kind": "void"} for it in self._news]
+            self._news.append({"kind": "model", "name": Path(name).name, "labels": labels})
+            self._state |= {"predicted": 0, "is_predicted": False}
+
+    def _predict(self) -> None:
+        with self.lock:
+            if not self._is_closing:
+                arguments = self._store, self._predictor
+                self._jobs["predict"] = Job(predict, arguments, self._on_finding, self._on_predicted)
+
+    def _stop(self) -> None:
+        with self.lock:
+            self._is_closing = True
+        for job in list(self._jobs.values()):
+            job.stop()
+
+    def _on_read(self, message: Chunk | Stored | OwnLabels) -> None:
+        with self.lock:
+            if isinstance(message, Chunk):
+                self._first = message
+                self._has_started.set()
+            elif isinstance(message, Stored):
+                self.timeline.add(message)
+                self.recording.person_names.update(message.person_names)
+                self.labelling.awaits_own_labels = message.has_labels
+                self._news.append({"kind": "chunk", "slot": message.slot, "people": message.people, "speeds": message.speeds})
+            else:
+                self.timeline.is_whole = True
+                try:
+                    self.labelling.take_own_labels(message.rows)
+                except HarError as error:
+                    self._add_problem("The recording's own labels are left out", str(error))
+
+    def _on_read_end(self, problem: str) -> None:
+        with self.lock:
+            self.timeline.is_whole = True
+            self._store.finish()
+            self._add_problem("Reading stopped here" if self._first else "", problem)
+        self._has_started.set()
+
+    def _on_finding(self, message: Finding | int) -> None:
+        with self.lock:
+            if isinstance(message, int):
+                self._state["predicted"] = message / NS_PER_S
+                return
+            kind, start_ns, end_ns, label, person, confidence, detail = message
+            self._news.append({
+                "kind": kind,
+                "start": start_ns / NS_PER_S,
+                "end": end_ns / NS_PER_S,
+                "label": label,
+                "person": None if person is None else self.recording.person_name(person),
+                "confidence": round(confidence, 3),
+                "detail": detail,
+            })
+
+    def _on_predicted(self, problem: str) -> None:
+        with self.lock:
+            self._state["is_predicted"] = True
+            self._add_problem("The model stopped", problem)
+
+    def _on_taught(self, output: Path, problem: str) -> None:
+        if not problem:
+            self._jobs["predict"].stop()
+            self._use_model(str(output))
+            self._predict()
+        with self.lock:
+            self._state["teaching"] = {"is_over": True, "output": str(output), "problem": problem}
+
+    def _add_problem(self, heading: str, problem: str) -> None:
+        if problem:
+            self._state["problems"] = [*self._state["problems"], f"{heading}: {problem}".removeprefix(": ")]
+
+
+def _new_side_file(recording: Path) -> Path:
+    if recording.is_dir():
+        return recording / SIDE_FILE_NAME
+    return recording.with_name(f"{recording.stem}.{SIDE_FILE_NAME}")
