@@ -76,8 +76,8 @@ class LivePage:
         """As the nodes levelled it. Without a `features` node, it is levelled here."""
         if isinstance(message, SkeletonFrame):
             frame = self._tracker.track(self._adapter.frame(message))
-            bodies = frame.bodies
-            return Picture(frame.raw, frame.people, bodies.positions, bodies.confidence, frame.floor_z)
+            bodies, is_replay = frame.bodies, message.origin == SkeletonFrame.ORIGIN_REPLAY
+            return Picture(frame.raw, frame.people, bodies.positions, bodies.confidence, frame.floor_z, is_replay)
         level = to_feature_frame(message)
         same = (it for it in reversed(self._skeletons) if it.header.stamp == message.header.stamp)
         raw = next(map(self._adapter.frame, same), None)
@@ -85,7 +85,7 @@ class LivePage:
             floor = self._adapter.frame(self._skeletons[-1]).floor if self._skeletons else None
             raw = Frame(0, floor=floor)
         joints = level.features
-        return Picture(raw, level.people, joints.positions, joints.confidence, level.floor_z)
+        return Picture(raw, level.people, joints.positions, joints.confidence, level.floor_z, message.replayed)
 
     def _on_skeletons(self, message: SkeletonFrame) -> None:
         self._skeletons.append(message)

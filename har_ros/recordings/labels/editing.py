@@ -37,10 +37,13 @@ class LabelFile:
     ) -> None:
         """`unit_ns` and `person_names` are the recording's, as for `read_rows`."""
         unit = "" if unit_ns == NS_PER_S else " (s)"
-        self.content = content if content.strip() else f"start{unit},end{unit},label\n".encode()
+        header = f"start{unit},end{unit},label,person\n".encode()
+        self.content = content if content.strip() else header
         self._path, self._unit_ns, self._person_names = path, unit_ns, person_names
         self._file = file_of(self.content, path)
-        self.rows, self.counts_frames = read_rows(self._file, unit_ns, person_names)
+        self.rows, self.counts_frames = (
+            ([], False) if self.content == header else read_rows(self._file, unit_ns, person_names)
+        )
 
     def changed(self, changes: Sequence[Change]) -> "LabelFile":
         """The file after the changes, or `RecordingError` if it would not read back as meant."""

@@ -7,7 +7,7 @@ from har_ros.views.page.live.framing import BAD, DOUBTFUL, GOOD, UNKNOWN, Check
 
 #: What each node is to a user, what it does while all is well, and what its absence means.
 _NODES = {
-    "driver": ("Sensor", "{frame_rate_hz} frames a second, from {source}.", "No frames arrive."),
+    "driver": ("Sensor", "{frame_rate_hz} frames a second ({source}).", "No frames arrive."),
     "features": ("Body tracking", "Following people.", "No activities are recognised."),
     "classifier": ("Activities", "Recognising with {model}.", "No activities are recognised."),
     "safety": ("Fall alerts", "Watching for falls.", "A fall would raise no alert."),
@@ -39,6 +39,8 @@ def _check(name: str, report: Report | None, has_frames: bool) -> Check:
     summary = (report.summary[:1].upper() + report.summary[1:]).rstrip(".")
     if report.level:
         return Check(DOUBTFUL if report.level == 1 else BAD, title, f"{summary}.")
+    if summary.startswith("Nobody is told"):
+        return Check(UNKNOWN, title, f"{summary}.")
     if name == "driver" and not has_frames:
         return Check(DOUBTFUL, title, without)
     values = {key: report.values.get(key, "?") for key in ("frame_rate_hz", "source", "model")}

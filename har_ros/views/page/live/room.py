@@ -27,6 +27,7 @@ class Picture(NamedTuple):
     positions: Floats
     confidence: Floats
     floor_z: float | None
+    is_replay: bool
 
 
 class Room:
@@ -44,7 +45,7 @@ class Room:
         self.refresh(now_s)
 
     def see_picture(self, now_s: float, picture: Picture) -> None:
-        raw, people, positions, confidence, floor_z = picture
+        raw, people, positions, confidence, floor_z, is_replay = picture
         if people and len(raw.ids) == len(people):
             self._sensor = find_sensor(raw.bodies.positions[0], positions[0]) or self._sensor
         checks = self._framing.checks(now_s, confidence, bool(raw.floor), self._sensor, floor_z)
@@ -56,6 +57,7 @@ class Room:
                 for person, joints, is_whole in zip(people, packed(positions, confidence), whole, strict=True)
             ],
             "floor_z": floor_z,
+            "is_replay": is_replay,
             "sensor": self._sensor and self._sensor._asdict(),
             "checks": [check._asdict() for check in checks],
         }

@@ -27,7 +27,7 @@ const NO_FRAMES = ["Floor", "Whole body"].map((what) => ({
 }));
 
 const about = await get("about");
-const side = new Stage(byId("side").querySelector("canvas"), about.bones, { turnDeg: 68, riseDeg: 14 });
+const side = new Stage(byId("side").querySelector("canvas"), about.bones, { turnDeg: 60, riseDeg: 14, close: true });
 const above = new Stage(byId("above").querySelector("canvas"), about.bones, { turnDeg: 0, riseDeg: 90 });
 const coverage = new Coverage();
 let latest = { nodes: "awaited", picture: null, activities: {}, health: [], alerts: [] };
@@ -42,9 +42,10 @@ const checkItems = (className) => (checks) =>
     ),
   );
 
-function statusOf({ nodes, health }) {
+function statusOf({ nodes, health, picture }) {
   if (nodes !== "running") return STATUS[nodes];
   if (health.some((it) => it.node === "safety" && it.level !== "good")) return ["bad", "A fall could go unseen"];
+  if (picture?.is_replay) return ["unknown", "Showing a replay or a simulation"];
   const hasFault = health.some((it) => ["bad", "doubtful"].includes(it.level));
   return hasFault ? ["doubtful", "Watching, with a fault"] : ["good", "Watching"];
 }

@@ -48,7 +48,7 @@ function table({ recording, labels, player, editor, askName, openTeaching }) {
       acceptShown: { keys: [], when: () => editor.shownProposals().length, run: () => editor.acceptShown() },
     },
     "Other": {
-      undo: { keys: ["Ctrl+z"], does: "Undo", when: () => labels.state.can_undo, run: (way) => editor.step("undo") },
+      undo: { keys: ["Ctrl+z"], does: "Undo", when: () => labels.state.can_undo, run: () => editor.step("undo") },
       redo: { keys: ["Ctrl+y"], does: "Redo", when: () => labels.state.can_redo, run: () => editor.step("redo") },
       teach: { keys: ["t"], does: "Teach the model", run: openTeaching },
       help: { keys: ["?"], does: "This list", run: () => byId("help").showModal() },

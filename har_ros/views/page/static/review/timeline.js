@@ -8,7 +8,7 @@ export const LANES = {
   label: { top: 24, height: 40, name: "Labels" },
   prediction: { top: 67, height: 40, name: "Model" },
   alert: { top: 110, height: 20, name: "Alerts" },
-  movement: { top: 133, height: 32, name: "Movement" },
+  movement: { top: 133, height: 32, name: "Motion" },
   whole: { top: 176, height: 20, name: "Whole" },
 };
 const FASTEST_CM_S = 150;
@@ -16,6 +16,8 @@ const MOST_ROWS = 3;
 const TICK_PX = 84;
 
 export class Timeline {
+  /** The lanes start here, after their names. */
+  left = 54;
   /** Where each bar was last drawn: its item, and its x, y, width and height. */
   bars = [];
   /** A bar that is being dragged: `{ item, span }`. */
@@ -25,11 +27,6 @@ export class Timeline {
   constructor(canvas, { recording, labels, player, editor, clock }, redraw) {
     Object.assign(this, { recording, labels, player, editor, clock });
     this.surface = new Surface(canvas, redraw);
-  }
-
-  /** The lanes start here, after their names. */
-  get left() {
-    return this.surface.width < 520 ? 0 : 78;
   }
 
   get width() {
@@ -58,9 +55,7 @@ export class Timeline {
       pen.fillStyle = colour("sunken");
       pen.fillRect(this.left, top, this.width, height);
       pen.fillStyle = colour("quiet");
-      pen.globalAlpha = this.left ? 1 : 0.6;
-      if (this.left || name !== "Whole") pen.fillText(name, this.left ? 0 : 4, top + height / 2);
-      pen.globalAlpha = 1;
+      pen.fillText(name, 0, top + height / 2);
     }
     pen.beginPath();
     pen.rect(this.left, 0, this.width, this.surface.height);

@@ -23,7 +23,7 @@ export class Camera {
     if (floorZ !== null) this.floorZ = floorZ;
     else if (points.length) {
       const [lowest] = range(points.map((point) => point[2]));
-      this.floorZ = clamp(this.floorZ, lowest - 0.2, lowest - 0.03);
+      this.floorZ = clamp(this.floorZ, lowest - 0.1, lowest - 0.02);
     }
     const kept = [...points];
     if (sensor && !this.close) {
@@ -35,8 +35,7 @@ export class Camera {
     if (kept.length) {
       this.area = this.area.map((old, axis) => this.#cover(old, range(kept.map((it) => it[axis]))));
     }
-    const top = sensor && !this.close ? sensor.position[2] + 0.3 - this.floorZ : 0;
-    this.#fit(Math.max(HEIGHT_M, top), width, height);
+    this.#fit(width, height);
   }
 
   #cover([low, high], [least, most]) {
@@ -50,7 +49,7 @@ export class Camera {
     return holds ? [low, high] : [Math.floor(2 * least - 0.5) / 2, Math.ceil(2 * most + 0.5) / 2];
   }
 
-  #fit(heightM, width, height) {
+  #fit(width, height) {
     const [turn, rise] = [this.turnDeg, this.riseDeg].map((angle) => (angle * Math.PI) / 180);
     this.depth = ([x, y]) => x * Math.cos(turn) + y * Math.sin(turn);
     const flat = (point) => [
@@ -58,7 +57,7 @@ export class Camera {
       -this.depth(point) * Math.sin(rise) - point[2] * Math.cos(rise),
     ];
     const [xs, ys] = this.area;
-    const overhead = [(xs[0] + xs[1]) / 2, (ys[0] + ys[1]) / 2, this.floorZ + heightM];
+    const overhead = [(xs[0] + xs[1]) / 2, (ys[0] + ys[1]) / 2, this.floorZ + HEIGHT_M];
     const corners = [overhead, ...xs.flatMap((x) => ys.map((y) => [x, y, this.floorZ]))].map(flat);
     const [[left, right], [top, bottom]] = [0, 1].map((axis) => range(corners.map((it) => it[axis])));
     const room = [width, height].map((size) => Math.max(size - 2 * MARGIN_PX, 1));

@@ -95,13 +95,11 @@ export class Stage {
     const { camera } = this;
     const along = (metres) => camera.place(position.map((value, axis) => value + metres * direction[axis]));
     const [x, y] = along(0);
-    const foot = camera.place([position[0], position[1], camera.floorZ]);
-    Object.assign(pen, { strokeStyle: colour("quiet"), fillStyle: colour("quiet"), lineWidth: 1.5, textAlign: "center" });
-    line(pen, [x, y], foot);
+    Object.assign(pen, { strokeStyle: colour("quiet"), fillStyle: colour("quiet"), lineWidth: 1.5 });
     pen.setLineDash([1, 5]);
     line(pen, [x, y], along(1.2));
     pen.setLineDash([]);
-    pen.fillText("sensor", foot[0], foot[1] + 18);
+    pen.fillText("sensor", x + 14, y - 6);
     pen.save();
     pen.translate(x, y);
     pen.rotate(Math.atan2(along(1)[1] - y, along(1)[0] - x));
