@@ -71,7 +71,11 @@ class Recording:
         if self.side_file is None:
             return frames
         return with_side_labels(
-            frames, self.side_file, self.label_unit_ns(), self.person_names, check=self.options.check
+            frames,
+            self.side_file,
+            self.label_unit_ns(),
+            self.person_names,
+            check=self.options.check,
         )
 
     def _stretches(self, frames: Iterable[Frame]) -> Iterator[list[Frame]]:

@@ -46,8 +46,8 @@ class LivePage:
         node.create_subscription(ActivityList, "activities", self._on_activities, qos.NEWEST_IN)
         node.create_subscription(AlertList, "alerts", self._on_alerts, qos.ALERTS)
         node.create_subscription(DiagnosticArray, "/diagnostics", self._on_report, qos.REPORTS)
-        self._acknowledge = node.create_client(Acknowledge, "acknowledge")
-        self._snooze = node.create_client(Snooze, "snooze")
+        self._acknowledge: Any = node.create_client(Acknowledge, "acknowledge")
+        self._snooze: Any = node.create_client(Snooze, "snooze")
 
     @contextmanager
     def shown(self) -> Iterator[None]:
@@ -77,7 +77,14 @@ class LivePage:
         if isinstance(message, SkeletonFrame):
             frame = self._tracker.track(self._adapter.frame(message))
             bodies, is_replay = frame.bodies, message.origin == SkeletonFrame.ORIGIN_REPLAY
-            return Picture(frame.raw, frame.people, bodies.positions, bodies.confidence, frame.floor_z, is_replay)
+            return Picture(
+                frame.raw,
+                frame.people,
+                bodies.positions,
+                bodies.confidence,
+                frame.floor_z,
+                is_replay,
+            )
         level = to_feature_frame(message)
         same = (it for it in reversed(self._skeletons) if it.header.stamp == message.header.stamp)
         raw = next(map(self._adapter.frame, same), None)
@@ -85,7 +92,9 @@ class LivePage:
             floor = self._adapter.frame(self._skeletons[-1]).floor if self._skeletons else None
             raw = Frame(0, floor=floor)
         joints = level.features
-        return Picture(raw, level.people, joints.positions, joints.confidence, level.floor_z, message.replayed)
+        return Picture(
+            raw, level.people, joints.positions, joints.confidence, level.floor_z, message.replayed
+        )
 
     def _on_skeletons(self, message: SkeletonFrame) -> None:
         self._skeletons.append(message)

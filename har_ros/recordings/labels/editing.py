@@ -51,7 +51,9 @@ class LabelFile:
             encoding, lines = text.encoding, list(text)
         layout = Layout(self._file, lines, self._unit_ns, self.rows)
         for role in ("person", "part"):
-            if role not in layout.texts and any(getattr(new, role, None) is not None for _, new in changes):
+            if role not in layout.texts and any(
+                getattr(new, role, None) is not None for _, new in changes
+            ):
                 return self._with_column(role, layout, lines, encoding).changed(changes)
         examples = self._examples(layout)
         for old, new in changes:
@@ -81,7 +83,9 @@ class LabelFile:
                 "'CSV UTF-8'"
             ) from error
 
-    def _with_column(self, name: str, layout: Layout, lines: list[str], encoding: str) -> "LabelFile":
+    def _with_column(
+        self, name: str, layout: Layout, lines: list[str], encoding: str
+    ) -> "LabelFile":
         if not layout.header:
             raise RecordingError(
                 f"{self._path} has no header, so it cannot name a {name}; give --labels NEW.csv"

@@ -4,7 +4,7 @@ import csv
 import io
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from har_ros.recordings.folders import File
 from har_ros.recordings.labels import columns
@@ -42,10 +42,12 @@ class Layout:
 
     def __init__(self, file: File, lines: list[str], unit_ns: int, rows: list[LabelRow]) -> None:
         table = CsvFile(file, columns.is_label_header)
-        self.header = Record(range(table.line - 1, table.line), table.header) if table.header else None
+        self.header = (
+            Record(range(table.line - 1, table.line), table.header) if table.header else None
+        )
         first = lines[table.line - 1] if table.header else lines[0]
         self._ending = first[len(first.rstrip("\r\n")) :] or "\r\n"
-        self._quoting = csv.QUOTE_ALL if first.startswith('"') else csv.QUOTE_MINIMAL
+        self._quoting: Any = csv.QUOTE_ALL if first.startswith('"') else csv.QUOTE_MINIMAL
         self.times: dict[int, TimeCell] = {}
         if self.header:
             self._delimiter = next(it for it in DELIMITERS if split_line(first, it) == table.header)
@@ -64,7 +66,10 @@ class Layout:
             others = list(range(len(self.records[rows[0].line].cells))) if rows else []
         self._add_other_times(others, rows[:_SAMPLED_ROWS])
         if not self.header:
-            self.times = self.times or {0: TimeCell("start", NS_PER_S), 1: TimeCell("end", NS_PER_S)}
+            self.times = self.times or {
+                0: TimeCell("start", NS_PER_S),
+                1: TimeCell("end", NS_PER_S),
+            }
             self.texts = {"label": max(self.times) + 1} | ({"tier": 0} if min(self.times) else {})
 
     def line(self, cells: Sequence[str]) -> str:

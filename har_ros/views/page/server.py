@@ -16,7 +16,12 @@ from aiohttp.typedefs import Handler
 from har_ros.errors import HarError
 
 _STATIC = Path(__file__).with_name("static")
-_TYPES = {".js": "text/javascript", ".css": "text/css", ".html": "text/html", ".svg": "image/svg+xml"}
+_TYPES = {
+    ".js": "text/javascript",
+    ".css": "text/css",
+    ".html": "text/html",
+    ".svg": "image/svg+xml",
+}
 _HOSTS = ("127.0.0.1", "localhost")
 _HEADERS = {
     "Content-Security-Policy": (
@@ -40,7 +45,9 @@ def serving(page: str, routes: Iterable[web.RouteDef], port: int = 0) -> Iterato
     Every path starts with the token. A cookie would go to all other servers on this machine too.
     """
     token = secrets.token_urlsafe(24)
-    application = web.Application(middlewares=[_guard(token)], client_max_size=_LARGEST_REQUEST_BYTES)
+    application = web.Application(
+        middlewares=[_guard(token)], client_max_size=_LARGEST_REQUEST_BYTES
+    )
     application.on_response_prepare.append(_add_headers)
     files = (path for path in _STATIC.rglob("*") if path.suffix in _TYPES)
     static = [web.get(f"/{path.relative_to(_STATIC).as_posix()}", _file(path)) for path in files]
@@ -49,7 +56,7 @@ def serving(page: str, routes: Iterable[web.RouteDef], port: int = 0) -> Iterato
     try:
         listener = socket.create_server((_HOSTS[0], port))
     except (OSError, OverflowError) as error:
-        reason = os.strerror(error.errno) if isinstance(error, OSError) else "there is none such"
+        reason = os.strerror(error.errno or 0) if isinstance(error, OSError) else "there is none such"
         raise HarError(f"cannot listen on port {port}: {reason}; give another --port") from error
     loop = asyncio.new_event_loop()
     runner = web.AppRunner(application, access_log=None, shutdown_timeout=_STOP_S)
@@ -108,6 +115,8 @@ async def _add_headers(_: web.Request, response: web.StreamResponse) -> None:
 
 def _file(path: Path) -> Handler:
     async def handle(_: web.Request) -> web.Response:
-        return web.Response(body=path.read_bytes(), content_type=_TYPES[path.suffix], charset="utf-8")
+        return web.Response(
+            body=path.read_bytes(), content_type=_TYPES[path.suffix], charset="utf-8"
+        )
 
     return handle

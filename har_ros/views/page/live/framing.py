@@ -40,11 +40,16 @@ class Framing:
         self._recent: deque[tuple[float, Booleans]] = deque()
 
     def checks(
-        self, now_s: float, confidence: Floats, has_plane: bool, sensor: Sensor | None, floor_z: float | None
+        self,
+        now_s: float,
+        confidence: Floats,
+        has_plane: bool,
+        sensor: Sensor | None,
+        floor_z: float | None,
     ) -> list[Check]:
         """The floor's check and the body's, after one more look at the bodies `(N, 20)`."""
         if len(confidence):
-            self._recent.append((now_s, ends_seen(confidence).all(0)))
+            self._recent.append((now_s, np.min(ends_seen(confidence), 0)))
         while self._recent and now_s - self._recent[0][0] > _MEMORY_S:
             self._recent.popleft()
         if not self._recent:

@@ -49,12 +49,14 @@ class Room:
         if people and len(raw.ids) == len(people):
             self._sensor = find_sensor(raw.bodies.positions[0], positions[0]) or self._sensor
         checks = self._framing.checks(now_s, confidence, bool(raw.floor), self._sensor, floor_z)
-        whole = ends_seen(confidence).all(1).tolist()
+        whole = map(all, ends_seen(confidence))
         self._heard_s["picture"] = now_s
         self._picture = {
             "people": [
                 figure(str(person), joints) | {"is_whole": is_whole}
-                for person, joints, is_whole in zip(people, packed(positions, confidence), whole, strict=True)
+                for person, joints, is_whole in zip(
+                    people, packed(positions, confidence), whole, strict=True
+                )
             ],
             "floor_z": floor_z,
             "is_replay": is_replay,
@@ -81,14 +83,20 @@ class Room:
     def refresh(self, now_s: float) -> None:
         """Make a new `message`."""
         age_s = {what: now_s - at_s for what, at_s in self._heard_s.items()}
-        reports = {node: it for node, (at_s, it) in self._reports.items() if now_s - at_s < _SILENCE_S}
+        reports = {
+            node: it for node, (at_s, it) in self._reports.items() if now_s - at_s < _SILENCE_S
+        }
         has_frames, has_alerts = age_s["picture"] < FRESH_S, age_s["alerts"] < _SILENCE_S
         if reports or has_frames or has_alerts:
             nodes = "running"
         elif self._reports or max(self._heard_s.values()) > _NEVER_S:
             nodes = "gone"
         else:
-            nodes = "awaited" if now_s - self._started_s < _SILENCE_S or self.about["is_demo"] else "absent"
+            nodes = (
+                "awaited"
+                if now_s - self._started_s < _SILENCE_S or self.about["is_demo"]
+                else "absent"
+            )
         checks = health(reports, has_frames=has_frames)
         state = {
             "nodes": nodes,

@@ -56,7 +56,9 @@ def live_routes(
     return [
         json_route("GET", "/about", lambda: room.about),
         web.get("/stream", stream),
-        json_route("POST", "/acknowledge", lambda id, by, note: acknowledge(str(id), str(by), str(note))),
+        json_route(
+            "POST", "/acknowledge", lambda id, by, note: acknowledge(str(id), str(by), str(note))
+        ),
         json_route("POST", "/snooze", lambda duration_s: snooze(float(duration_s))),
         json_route("GET", "/journal", journal_state),
         web.get("/history", history),

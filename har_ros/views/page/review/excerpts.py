@@ -41,7 +41,9 @@ class Excerpts:
         #: The pieces that were tried: their number, and their first and last stamp.
         self._tried: list[tuple[int, int, int]] = []
         self._lock = threading.Lock()
-        logging.getLogger("har_ros.recordings").addFilter(lambda it: str(folder) not in it.getMessage())
+        logging.getLogger("har_ros.recordings").addFilter(
+            lambda it: str(folder) not in it.getMessage()
+        )
 
     def last_stamp_ns(self) -> int | None:
         with self._lock:
@@ -52,7 +54,9 @@ class Excerpts:
         """Frames around a stamp, in a recording that starts at `first_ns`."""
         with self._lock:
             for _ in range(_MOST_TRIES):
-                low = max((it for it in self._tried if it[1] <= stamp_ns), default=(0, first_ns, first_ns))
+                low = max(
+                    (it for it in self._tried if it[1] <= stamp_ns), default=(0, first_ns, first_ns)
+                )
                 high = min((it for it in self._tried if it[1] > stamp_ns), default=None)
                 if stamp_ns <= low[2] or not high or high[0] - low[0] < 2:
                     return self._frames(low[0]) if self._tried else []
@@ -82,7 +86,10 @@ class Excerpts:
 
     def _frames(self, number: int) -> list[Frame]:
         frames = self._read(self._pieces[number])[self._head_frames :]
-        if frames and (tried := (number, frames[0].stamp_ns, frames[-1].stamp_ns)) not in self._tried:
+        if (
+            frames
+            and (tried := (number, frames[0].stamp_ns, frames[-1].stamp_ns)) not in self._tried
+        ):
             insort(self._tried, tried)
         return frames
 
@@ -90,7 +97,9 @@ class Excerpts:
         with suppress(HarError, OSError, *FAULTS):
             self._path.unlink(missing_ok=True)
             piece(self._path)
-            return list(open_recording(self._path, replace(self._recording.options, labels=None)).frames())
+            return list(
+                open_recording(self._path, replace(self._recording.options, labels=None)).frames()
+            )
         return []
 
 
@@ -134,7 +143,9 @@ def _sqlite_pieces(file: Path) -> list[_Piece]:
         with closing(sqlite3.connect(copy.as_uri(), uri=True, isolation_level=None)) as database:
             database.execute("PRAGMA synchronous = OFF")
             database.execute("ATTACH ? AS bag", [address])
-            database.execute("CREATE TABLE topics AS SELECT * FROM bag.topics WHERE type = ?", [SKELETON_TYPE])
+            database.execute(
+                "CREATE TABLE topics AS SELECT * FROM bag.topics WHERE type = ?", [SKELETON_TYPE]
+            )
             database.execute(
                 "CREATE TABLE messages AS SELECT * FROM bag.messages WHERE rowid BETWEEN ? AND ? "
                 "AND topic_id IN (SELECT id FROM main.topics)",
@@ -143,4 +154,6 @@ def _sqlite_pieces(file: Path) -> list[_Piece]:
 
     with closing(sqlite3.connect(address, uri=True)) as database:
         (last,) = database.execute("SELECT max(rowid) FROM messages").fetchone()
-    return [partial(copy_messages, first) for first in range(1, min(last or 0, 10**8) + 1, _MESSAGES)]
+    return [
+        partial(copy_messages, first) for first in range(1, min(last or 0, 10**8) + 1, _MESSAGES)
+    ]

@@ -30,6 +30,7 @@ class Job:
             start_new_session=True,  # Ctrl-C is for the parent
         )
         self._is_stopped = False
+        assert self._child.stdin
         pickle.dump((work, arguments), self._child.stdin)
         self._child.stdin.flush()
         self._listener = threading.Thread(target=self._listen, args=(receive, end), daemon=True)

@@ -31,7 +31,9 @@ class _State(NamedTuple):
 class Labelling:
     """Goes by what is on disk at each call. A row's key lasts until that row is changed."""
 
-    def __init__(self, file: File, unit_ns: int, timeline: Timeline, person_names: dict[int, str]) -> None:
+    def __init__(
+        self, file: File, unit_ns: int, timeline: Timeline, person_names: dict[int, str]
+    ) -> None:
         self.file, self.path = file, Path(str(file))
         #: Set while the recording's own labels are being read, which a new file would hide.
         self.awaits_own_labels = False
@@ -39,7 +41,9 @@ class Labelling:
         self.undone: list[tuple[_State, _State]] = []
         self.done: deque[tuple[_State, _State]] = deque(maxlen=_UNDO_STEPS)
         self._timeline, self._is_new, self._without_file = timeline, not file.exists(), b""
-        self._parsed = lru_cache(2)(lambda content: LabelFile(content, self.path, unit_ns, person_names))
+        self._parsed = lru_cache(2)(
+            lambda content: LabelFile(content, self.path, unit_ns, person_names)
+        )
 
     def revision(self) -> str:
         """Changes whenever `labels` or `rejected` may have."""
@@ -53,7 +57,9 @@ class Labelling:
         rows = (row for row in file.rows if row.label)
         return [(_key(row), it) for row in rows for it in self._timeline.labels(row, *convention)]
 
-    def change(self, changes: Sequence[tuple[str | None, Label | None]], rejected: Iterable[Label] = ()) -> None:
+    def change(
+        self, changes: Sequence[tuple[str | None, Label | None]], rejected: Iterable[Label] = ()
+    ) -> None:
         """Add (no key), remove (no label) or replace labels, and reject proposals, as one step."""
         before = _State(self._read(), self.rejected)
         if changes and before.content is None and self.awaits_own_labels:
@@ -91,7 +97,9 @@ class Labelling:
     def _file(self, content: bytes | None) -> LabelFile:
         return self._parsed(self._without_file if content is None else content)
 
-    def _changed(self, content: bytes | None, changes: Sequence[tuple[str | None, Label | None]]) -> bytes:
+    def _changed(
+        self, content: bytes | None, changes: Sequence[tuple[str | None, Label | None]]
+    ) -> bytes:
         file = self._file(content)
         convention = file.counts_frames, self._timeline.origin_ns(file)
         rows = {_key(row): row for row in file.rows}
@@ -138,7 +146,9 @@ class Labelling:
 def checked_name(text: str) -> str:
     """A label's name as it will be read back."""
     name = text.strip()
-    if not 0 < len(name) <= LONGEST_LABEL or any(c < " " or "\ud800" <= c <= "\udfff" for c in name):
+    if not 0 < len(name) <= LONGEST_LABEL or any(
+        c < " " or "\ud800" <= c <= "\udfff" for c in name
+    ):
         raise HarError(f"a label needs a name of one line, with at most {LONGEST_LABEL} characters")
     return name
 

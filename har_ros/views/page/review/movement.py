@@ -36,7 +36,11 @@ class MovementMeter:
         for (step, person), rows in rows_of.items():
             pose = self._poses[step, person] = seen_cm[rows].sum(0) / len(rows)
             # A slow source leaves steps without a frame.
-            if (before := self._poses.get((step - _APART, person), self._poses.get((step - _APART - 1, person)))) is not None:
+            if (
+                before := self._poses.get(
+                    (step - _APART, person), self._poses.get((step - _APART - 1, person))
+                )
+            ) is not None:
                 # The second fastest joint, since one alone is often a glitch.
                 moved_cm = sorted(np.fmax(np.square(pose - before).sum(1), 0).tolist())[-2] ** 0.5
                 speed = round(moved_cm * NS_PER_S / (_APART * STEP_NS))

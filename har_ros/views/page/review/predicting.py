@@ -49,9 +49,19 @@ def predict(send: Send, store: Store, predictor: Predictor) -> None:
         frames = stretch.tracked(chunks, tracker)
         for it in run_tracked(frames, model, predictor.settings, predictor.safety, stretch.see):
             if not isinstance(it, Event):
-                stretch.report("alert", it.start_ns, it.end_ns, headline(it.kind), it.person, it.confidence, it.detail)
+                stretch.report(
+                    "alert",
+                    it.start_ns,
+                    it.end_ns,
+                    headline(it.kind),
+                    it.person,
+                    it.confidence,
+                    it.detail,
+                )
             elif it.end_ns is not None:
-                stretch.report("prediction", it.start_ns, it.end_ns, it.label, it.person, it.confidence)
+                stretch.report(
+                    "prediction", it.start_ns, it.end_ns, it.label, it.person, it.confidence
+                )
         stretch.finish()
 
 
@@ -90,7 +100,14 @@ class _Stretch:
         self.see(Update(self._stamp_ns, [], []))
 
     def report(
-        self, kind: str, start_ns: int, end_ns: int, label: str, person: int, confidence: float, detail: str = ""
+        self,
+        kind: str,
+        start_ns: int,
+        end_ns: int,
+        label: str,
+        person: int,
+        confidence: float,
+        detail: str = "",
     ) -> None:
         ids = self._ids.get(person)
         at = bisect_right(ids or [], (start_ns + end_ns) // 2, key=lambda entry: entry[0])

@@ -84,7 +84,9 @@ def _placed(frames: Iterable[Frame]) -> Iterator[_Placed]:
         stamp_ns = frame.stamp_ns
         if zero_ns is None or first_ns is None:
             zero_ns = first_ns = stamp_ns
-        elif (back_ns := zero_ns + time_ns - stamp_ns) > 0 and (back_ns > MAX_STEP_NS or stamp_ns <= first_ns):
+        elif (back_ns := zero_ns + time_ns - stamp_ns) > 0 and (
+            back_ns > MAX_STEP_NS or stamp_ns <= first_ns
+        ):
             zero_ns, first_ns = stamp_ns - (time_ns // CHUNK_NS + 1) * CHUNK_NS, stamp_ns
         time_ns = max(time_ns, stamp_ns - zero_ns)
         yield _Placed(zero_ns, time_ns, part, frame)

@@ -60,7 +60,9 @@ def review_routes(session: Session, at_ns: int | None) -> list[web.RouteDef]:
                 "has_file": labelling.file.exists(),
             }
 
-    def change(changes: Sequence[tuple[str | None, Fields | None]] = (), rejected: Sequence[Fields] = ()) -> dict[str, Any]:
+    def change(
+        changes: Sequence[tuple[str | None, Fields | None]] = (), rejected: Sequence[Fields] = ()
+    ) -> dict[str, Any]:
         edits = [(key, to_label(fields) if fields else None) for key, fields in changes]
         return labels_after(lambda: labelling.change(edits, map(to_label, rejected)))
 

@@ -82,14 +82,18 @@ class Session(ExitStack):
                 "end": end_ns / NS_PER_S,
                 "read": timeline.end_ns / NS_PER_S,
                 "is_read": is_whole,
-                "stretches": [[it.start_ns / NS_PER_S, it.zero_ns / NS_PER_S] for it in timeline.stretches],
+                "stretches": [
+                    [it.start_ns / NS_PER_S, it.zero_ns / NS_PER_S] for it in timeline.stretches
+                ],
                 "revision": self.labelling.revision(),
             }
 
     def pictures(self, slot: int) -> list[dict[str, Any]]:
         """Those of a chunk that has been read."""
         number = self.timeline.numbers.get(slot)
-        return [] if number is None else self._store.get(number).pictures(self.recording.person_names)
+        return (
+            [] if number is None else self._store.get(number).pictures(self.recording.person_names)
+        )
 
     def preview(self, time_ns: int) -> list[dict[str, Any]]:
         """Pictures around a time that the reading has yet to reach, if they can be had."""
@@ -113,7 +117,9 @@ class Session(ExitStack):
             output = new_model_path(self.labelling.path)
             self._state["teaching"] = {"is_over": False, "output": str(output), "problem": ""}
             arguments = self._store, self.recording.options, self._base_model, lessons, output
-            self._jobs["teach"] = Job(teach_lessons, arguments, lambda _: None, partial(self._on_taught, output))
+            self._jobs["teach"] = Job(
+                teach_lessons, arguments, lambda _: None, partial(self._on_taught, output)
+            )
 
     def _use_model(self, name: str) -> None:
         labels = load_model(name).labels
@@ -128,7 +134,9 @@ class Session(ExitStack):
         with self.lock:
             if not self._is_closing:
                 arguments = self._store, self._predictor
-                self._jobs["predict"] = Job(predict, arguments, self._on_finding, self._on_predicted)
+                self._jobs["predict"] = Job(
+                    predict, arguments, self._on_finding, self._on_predicted
+                )
 
     def _stop(self) -> None:
         with self.lock:
@@ -145,7 +153,14 @@ class Session(ExitStack):
                 self.timeline.add(message)
                 self.recording.person_names.update(message.person_names)
                 self.labelling.awaits_own_labels = message.has_labels
-                self._news.append({"kind": "chunk", "slot": message.slot, "people": message.people, "speeds": message.speeds})
+                self._news.append(
+                    {
+                        "kind": "chunk",
+                        "slot": message.slot,
+                        "people": message.people,
+                        "speeds": message.speeds,
+                    }
+                )
             else:
                 self.timeline.is_whole = True
                 try:
@@ -166,15 +181,17 @@ class Session(ExitStack):
                 self._state["predicted"] = message / NS_PER_S
                 return
             kind, start_ns, end_ns, label, person, confidence, detail = message
-            self._news.append({
-                "kind": kind,
-                "start": start_ns / NS_PER_S,
-                "end": end_ns / NS_PER_S,
-                "label": label,
-                "person": None if person is None else self.recording.person_name(person),
-                "confidence": round(confidence, 3),
-                "detail": detail,
-            })
+            self._news.append(
+                {
+                    "kind": kind,
+                    "start": start_ns / NS_PER_S,
+                    "end": end_ns / NS_PER_S,
+                    "label": label,
+                    "person": None if person is None else self.recording.person_name(person),
+                    "confidence": round(confidence, 3),
+                    "detail": detail,
+                }
+            )
 
     def _on_predicted(self, problem: str) -> None:
         with self.lock:
@@ -191,7 +208,10 @@ class Session(ExitStack):
 
     def _add_problem(self, heading: str, problem: str) -> None:
         if problem:
-            self._state["problems"] = [*self._state["problems"], f"{heading}: {problem}".removeprefix(": ")]
+            self._state["problems"] = [
+                *self._state["problems"],
+                f"{heading}: {problem}".removeprefix(": "),
+            ]
 
 
 def _new_side_file(recording: Path) -> Path:

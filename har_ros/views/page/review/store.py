@@ -43,7 +43,13 @@ class Chunk:
     sensor: Sensor | None
 
     @classmethod
-    def of(cls, zero_ns: int, times_ns: Sequence[int], frames: Sequence[Frame], levelled: Sequence[Frame]) -> "Chunk":
+    def of(
+        cls,
+        zero_ns: int,
+        times_ns: Sequence[int],
+        frames: Sequence[Frame],
+        levelled: Sequence[Frame],
+    ) -> "Chunk":
         raw, level = (Bodies.concatenate([it.bodies for it in each]) for each in (frames, levelled))
         stands_still = len(raw) and len({frame.sensor_pose for frame in frames}) == 1
         return cls(
@@ -80,12 +86,21 @@ class Chunk:
         """For the browser."""
         pictures, end, last = [], 0, -1
         sensor = self.sensor and self.sensor._asdict()
-        for time_ns, ids, floor_z in zip(self.times_ns.tolist(), self.column("ids"), self.floors_z, strict=True):
+        for time_ns, ids, floor_z in zip(
+            self.times_ns.tolist(), self.column("ids"), self.floors_z, strict=True
+        ):
             start, end = end, end + len(ids)
             if last != (last := time_ns // _PICTURE_NS):
                 names = (person_names.get(person, str(person)) for person in ids)
                 people = list(map(figure, names, self.joints[start:end]))
-                pictures.append({"time": time_ns / NS_PER_S, "people": people, "floor_z": floor_z, "sensor": sensor})
+                pictures.append(
+                    {
+                        "time": time_ns / NS_PER_S,
+                        "people": people,
+                        "floor_z": floor_z,
+                        "sensor": sensor,
+                    }
+                )
         return pictures
 
 

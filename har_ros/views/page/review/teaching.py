@@ -55,7 +55,12 @@ def new_model_path(labels: Path) -> Path:
 
 
 def teach_lessons(
-    _: Send, store: Store, options: ReadOptions, model_name: str, lessons: list[Lesson], output: Path
+    _: Send,
+    store: Store,
+    options: ReadOptions,
+    model_name: str,
+    lessons: list[Lesson],
+    output: Path,
 ) -> None:
     model = load_model(model_name)
     for lesson in lessons:

@@ -68,7 +68,8 @@ class Timeline:
     def chunks_between(self, start_ns: int, end_ns: int) -> range:
         """The numbers of the chunks that hold a stretch of time."""
         first, last = (
-            max(bisect_right(self._chunks, ns, key=lambda it: it.start_ns) - 1, 0) for ns in (start_ns, end_ns)
+            max(bisect_right(self._chunks, ns, key=lambda it: it.start_ns) - 1, 0)
+            for ns in (start_ns, end_ns)
         )
         return range(first, last + 1)
 
@@ -86,7 +87,10 @@ class Timeline:
         for it in stretches:
             start_ns, end_ns = (ns + origin_ns - it.zero_ns for ns in (row.start, row.end))
             is_open = it is self.stretches[-1] and not self.is_whole
-            start_ns, end_ns = max(start_ns, it.start_ns), end_ns if is_open else min(end_ns, it.end_ns)
+            start_ns, end_ns = (
+                max(start_ns, it.start_ns),
+                end_ns if is_open else min(end_ns, it.end_ns),
+            )
             if start_ns <= end_ns:
                 labels.append(Label(start_ns, end_ns, row.label, row.person))
         return labels
@@ -109,7 +113,9 @@ class Timeline:
             )
         # Rounded outwards, so that the frames at both ends belong to it.
         start, end = (ns + stretch.zero_ns - origin_ns for ns in (start_ns, end_ns))
-        return LabelRow(start - start % NS_PER_MS, end + -end % NS_PER_MS, label.label, label.person, part=part)
+        return LabelRow(
+            start - start % NS_PER_MS, end + -end % NS_PER_MS, label.label, label.person, part=part
+        )
 
     def origin_ns(self, file: LabelFile) -> int:
         """The stamp from which a file's times count."""
