@@ -6,6 +6,8 @@
       <transport_descriptor>
         <transport_id>loopback</transport_id>
         <type>UDPv4</type>
+        <!-- The usual 208 kB holds a quarter of one camera picture. net.core.rmem_max caps this. -->
+        <receiveBufferSize>16777216</receiveBufferSize>
         <!-- A domain has ports for 120 participants on one machine. Look for others on all. -->
         <maxInitialPeersRange>120</maxInitialPeersRange>
         <interfaceWhiteList>

@@ -5,6 +5,8 @@ from collections.abc import Callable
 from typing import Any
 
 from rclpy.exceptions import InvalidTopicNameException
+from rclpy.qos import ReliabilityPolicy
+from rclpy.subscription import Subscription
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 
 from har_ros.errors import SensorError
@@ -22,6 +24,33 @@ _IMAGES = dict(zip(IMAGE_TYPES, (Image, CompressedImage), strict=True))
 _SILENCE_S = 3.0
 
 
+class _Input:
+    """A subscription that takes its type and its reliability from the topic's publishers."""
+
+    def __init__(
+        self, node: HarNode, topic: str, types: dict[str, Any], take: Callable[[Any, int], None]
+    ) -> None:
+        self._node, self._topic, self._types = node, topic, types
+        self._callback = lambda message: take(message, node.now_ns())
+        self._subscription: Subscription | None = None
+        self._offered: tuple[str, bool] | None = None
+
+    def follow_publishers(self) -> None:
+        publishers = self._node.get_publishers_info_by_topic(self._topic)
+        if not (ends := [end for end in publishers if end.topic_type in self._types]):
+            return
+        kind = min(end.topic_type for end in ends)
+        reliable = all(end.qos_profile.reliability == ReliabilityPolicy.RELIABLE for end in ends)
+        if (kind, reliable) != self._offered:
+            if self._subscription:
+                self._node.destroy_subscription(self._subscription)
+            profile = qos.PICTURES_IN if reliable else qos.NEWEST_IN
+            self._subscription = self._node.listen(
+                self._types[kind], self._topic, self._callback, profile
+            )
+            self._offered = kind, reliable
+
+
 class ImageBridge:
     """A `Source`. The executor only hands messages over, so the pose network holds up no alert."""
 
@@ -35,10 +64,10 @@ class ImageBridge:
                 "image_topic is for colour and depth_topic for depth; they are the same"
             )
         self._images = ImageSource(open_finder(node.value("fov_deg") or None), self._topic, depth)
-        self._unheard: list[tuple[str, dict[str, Any], Callable[[Any, int], None]]] = [
-            (info, {CAMERA_INFO_TYPE: CameraInfo}, self._images.add_info),
-            *([(depth, _IMAGES, self._images.add_depth)] if depth else []),
-            (self._topic, _IMAGES, self._on_colour),
+        self._inputs = [
+            _Input(node, info, {CAMERA_INFO_TYPE: CameraInfo}, self._images.add_info),
+            *([_Input(node, depth, _IMAGES, self._images.add_depth)] if depth else []),
+            _Input(node, self._topic, _IMAGES, self._on_colour),
         ]
         self._detector, self._replayed = ReplayDetector(node, self._topic), False
         self._heard_at = time.monotonic()
@@ -52,13 +81,9 @@ class ImageBridge:
         return Status(status.state, status.detail, dict(self._images.counters), self._replayed)
 
     def subscribe(self) -> None:
-        """Subscribe to each topic once it has a publisher, who tells its type."""
-        for entry in list(self._unheard):
-            topic, types, take = entry
-            publishers = self._node.get_publishers_info_by_topic(topic)
-            if known := [end for end in publishers if end.topic_type in types]:
-                self._unheard.remove(entry)
-                self._listen(types[known[0].topic_type], topic, take)
+        """For the driver to call now and then, since cameras come and go."""
+        for each in self._inputs:
+            each.follow_publishers()
 
     def read(self, timeout_s: float) -> Frame | None:
         return self._images.read(timeout_s)
@@ -72,10 +97,6 @@ class ImageBridge:
         except (InvalidTopicNameException, RuntimeError) as error:
             raise SensorError(f"{topic!r} is not the name of a topic") from error
 
-    def _listen(self, message_type: Any, topic: str, take: Callable[[Any, int], None]) -> None:
-        node = self._node
-        node.listen(message_type, topic, lambda m: take(m, node.now_ns()), qos.NEWEST_IN)
-
     def _on_colour(self, message: Any, arrival_ns: int) -> None:
         self._heard_at = time.monotonic()
         self._replayed = self._detector.replayed(stamp_of(message, arrival_ns))
@@ -84,7 +105,8 @@ class ImageBridge:
     def _why_silent(self) -> Status:
         types = {end.topic_type for end in self._node.get_publishers_info_by_topic(self._topic)}
         if types & _IMAGES.keys():
-            return Status(State.UNPLUGGED, f"{self._topic} is silent; check the camera's cable")
+            advice = "check the camera's cable, or whether its driver fills another topic"
+            return Status(State.UNPLUGGED, f"{self._topic} is silent; {advice}")
         if types:
             return Status(State.READ_ERROR, f"{self._topic} is a {min(types)}, which is no image")
         graph = self._node.get_topic_names_and_types()

@@ -16,6 +16,7 @@ from rclpy.parameter import Parameter
 from rclpy.publisher import Publisher
 from rclpy.qos import QoSProfile
 from rclpy.service import Service
+from rclpy.subscription import Subscription
 
 from har_ros.errors import HarError
 from har_ros.nodes import qos
@@ -117,12 +118,13 @@ class HarNode(LifecycleNode):
 
     def listen(
         self, message_type: Any, topic: str, callback: Callable[[Any], None], profile: QoSProfile
-    ) -> None:
+    ) -> Subscription:
         """Subscribe until deactivation."""
         subscription = self.create_subscription(
             message_type, topic, lambda message: self.guarded(callback, message), profile
         )
         self.until_deactivate.callback(self.destroy_subscription, subscription)
+        return subscription
 
     def create_service(
         self, srv_type: Any, srv_name: str, callback: Any, **options: Any

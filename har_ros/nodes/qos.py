@@ -11,6 +11,8 @@ FRAMES_OUT = QoSProfile(depth=30)
 FRAMES_IN = QoSProfile(depth=1000, reliability=ReliabilityPolicy.BEST_EFFORT)
 #: For a subscriber that works on each message as it comes, and must not fall behind.
 NEWEST_IN = QoSProfile(depth=5, reliability=ReliabilityPolicy.BEST_EFFORT)
+#: For pictures, where the publisher offers it: best effort loses one with any of its many packets.
+PICTURES_IN = QoSProfile(depth=2)
 #: Both ends of a lossless replay. The history covers frames sent before discovery has finished.
 FRAMES_LOSSLESS = QoSProfile(depth=2 * LOSSLESS_WINDOW, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 #: Not kept for late subscribers: a robot that starts must not react to an old wave.
