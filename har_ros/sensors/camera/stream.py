@@ -29,8 +29,8 @@ _STREAM_OPTIONS = {
     "format_whitelist": ",".join([*FORMATS, "rtsp", "mpjpeg"]),
     **DECODER_OPTIONS,
 }
-#: For an answer, and then for each packet. A pulled cable closes no connection.
-_TIMEOUTS_S = (10.0, 5.0)
+#: A pulled cable closes no connection.
+_ANSWER_TIMEOUT_S, _PACKET_TIMEOUT_S = 10.0, 5.0
 _RETRY_S = 1.0
 _SILENCE_S = 3.0
 #: Packets that have waited this long are dropped at the next whole picture.
@@ -118,7 +118,7 @@ class CameraSource:
         while not self._closing.is_set():
             try:
                 self._receive()
-                self._fault = Status(State.UNPLUGGED, f"{self._name} has ended its stream")
+                self._fault = Status(State.UNPLUGGED, f"{self._name} has stopped sending")
             except RecordingError as error:
                 self._fault = Status(State.READ_ERROR, f"{self._name}: {error}")
             except (av.FFmpegError, OSError, ValueError) as error:
@@ -129,7 +129,8 @@ class CameraSource:
     def _receive(self) -> None:
         is_device = self._address.startswith("/")
         kind, options = ("v4l2", _DEVICE_OPTIONS) if is_device else (None, _STREAM_OPTIONS)
-        with av.open(self._address, "r", kind, options, timeout=_TIMEOUTS_S) as container:
+        timeouts_s = (_ANSWER_TIMEOUT_S, _PACKET_TIMEOUT_S)
+        with av.open(self._address, "r", kind, options, timeout=timeouts_s) as container:
             stream = video_stream(container)
             decoder = stream.codec_context
             self._counters["connections"] += 1
@@ -138,10 +139,13 @@ class CameraSource:
                 time.monotonic(),
                 None,
             )
+            last_ns = time.perf_counter_ns()
             for data in container.demux(stream):
-                if self._closing.is_set():
+                now_ns = time.perf_counter_ns()
+                # On a timeout FFmpeg hands over what it held back, which is old by then.
+                if self._closing.is_set() or now_ns - last_ns >= to_ns(_PACKET_TIMEOUT_S):
                     return
-                self._keep(_Packet(time.perf_counter_ns(), data, decoder))
+                self._keep(_Packet(last_ns := now_ns, data, decoder))
 
     def _keep(self, packet: _Packet) -> None:
         with self._arrived:
