@@ -5,12 +5,9 @@ from pathlib import Path
 
 from har_ros.care.messages import MessageSettings, Messenger
 from har_ros.care.messages.schedule import LISTS
-from har_ros.msg import Acknowledgement, AlertList
-from har_ros.nodes import messages, qos
+from har_ros.nodes.live_alerts import LiveAlerts
 from har_ros.nodes.node import ERROR, HarNode
-from har_ros.nodes.origin import ReplayDetector
 from har_ros.recognition.safety import Alert
-from har_ros.skeleton.messages import stamp_to_ns
 
 #: The safety node publishes once a second, but takes longer to start and to be discovered.
 _SILENT_S, _START_UP_S = 5.0, 10.0
@@ -19,12 +16,11 @@ _SILENT_S, _START_UP_S = 5.0, 10.0
 class AlertRelay:
     """Works until the node is deactivated. Call `tick` once a second."""
 
-    def __init__(self, node: HarNode) -> None:
+    def __init__(self, node: HarNode, live: LiveAlerts) -> None:
         self._node, self._messenger = node, None
         self._alerts: list[Alert] | None = None
         self._heard_s = time.monotonic() + _START_UP_S
-        self._player = ReplayDetector(node, "alerts")
-        self._replay = node.value("lossless") or node.value("use_sim_time")
+        self._replay = live.is_replay
         lists = {name: Path(file) for name in LISTS if (file := node.value(name))}
         if self._replay:
             self.summary = "this is a replay, so no message is sent"
@@ -40,10 +36,10 @@ class AlertRelay:
             folder = node.state_folder()
             self._messenger = Messenger(settings, lists, folder and folder / "messages.json")
             node.until_deactivate.callback(self._messenger.close)
-            node.listen(Acknowledgement, "acknowledgements", self._on_closed, qos.ACKNOWLEDGEMENTS)
+            live.on_closed.append(self._on_closed)
             if self._messenger.damage:
                 node.fault("store_errors", self._messenger.damage, ERROR)
-        node.listen(AlertList, "alerts", self._on_alerts, qos.EVERY_ALERT_LIST)
+        live.on_list.append(self._on_alerts)
 
     @property
     def waiting(self) -> int:
@@ -58,14 +54,11 @@ class AlertRelay:
         if faults:
             self._node.fault("message_errors", "; ".join(faults), ERROR)
 
-    def _on_alerts(self, message: AlertList) -> None:
-        if self._player.replayed(stamp_to_ns(message.header.stamp)):
-            return
-        self._heard_s = time.monotonic()
+    def _on_alerts(self, alerts: list[Alert]) -> None:
+        self._heard_s, self._alerts = time.monotonic(), alerts
         if self._messenger:
-            self._alerts = [messages.to_alert(a) for a in message.alerts if not a.replayed]
-            self._messenger.look(self._alerts, time.time())
+            self._messenger.look(alerts, time.time())
 
-    def _on_closed(self, message: Acknowledgement) -> None:
-        if self._messenger and not message.alert.replayed:
-            self._messenger.acknowledged(messages.to_alert(message.alert), time.time())
+    def _on_closed(self, alert: Alert, *_: object) -> None:
+        if self._messenger:
+            self._messenger.acknowledged(alert, time.time())

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from har_ros.nodes import parameters, process
 from har_ros.nodes.alert_relay import AlertRelay
 from har_ros.nodes.journal_keeper import JournalKeeper
+from har_ros.nodes.live_alerts import LiveAlerts
 from har_ros.nodes.node import OK, WARN, HarNode
 
 
@@ -14,11 +15,13 @@ class CareNode(HarNode):
         super().__init__("care", parameters.CARE)
 
     def activate(self) -> None:
-        self._relay = AlertRelay(self)
-        self._journal = JournalKeeper(self)
+        self._alerts = LiveAlerts(self)
+        self._relay = AlertRelay(self, self._alerts)
+        self._journal = JournalKeeper(self, self._alerts)
 
     def tick(self, whole_second: bool) -> None:
         if whole_second:
+            self.guarded(self._alerts.tick)
             self.guarded(self._relay.tick)
             self.guarded(self._journal.tick)
 

@@ -11,11 +11,13 @@ from har_ros.care.journal import FILE_NAME, Collector, JournalWriter, Occurrence
 from har_ros.care.journal.collector import MOST_SKEW_NS
 from har_ros.care.journal.entries import MS_PER_S, NS_PER_MS
 from har_ros.errors import HarError
-from har_ros.msg import Acknowledgement, ActivityEvent, ActivityList, AlertList
+from har_ros.msg import ActivityEvent, ActivityList
 from har_ros.nodes import messages, qos
 from har_ros.nodes.frame_publisher import LOCAL_INBOXES, FrameEnvelope
+from har_ros.nodes.live_alerts import LiveAlerts
 from har_ros.nodes.node import ERROR, HarNode, explain
 from har_ros.nodes.origin import ReplayDetector
+from har_ros.recognition.safety import Alert
 from har_ros.skeleton import NS_PER_S, to_ns
 from har_ros.skeleton.messages import set_stamp, stamp_to_ns
 from har_ros.srv import History
@@ -23,14 +25,12 @@ from har_ros.srv import History
 #: Labels and postures are decided five times a second, so most frames say nothing new.
 _LOOK_EVERY_NS = to_ns(0.18)
 _ANSWER_WITHIN_S = 3.0
-#: By then, discovery has brought the name of whoever published an old acknowledgement.
-_DISCOVERY_S = 3.0
 
 
 class JournalKeeper:
     """Works until deactivation, and never waits for the disk. Call `tick` once a second."""
 
-    def __init__(self, node: HarNode) -> None:
+    def __init__(self, node: HarNode, live: LiveAlerts) -> None:
         self._node = node
         self._writer: JournalWriter | None = None
         self._logged_damage = ""
@@ -39,10 +39,12 @@ class JournalKeeper:
         service = node.create_service(History, "history", self._serve)
         node.until_deactivate.callback(node.destroy_service, service)
         folder, days = node.state_folder(), node.value("journal_days")
-        if folder and days and not (node.value("lossless") or node.value("use_sim_time")):
+        if folder and days and not live.is_replay:
             self._writer = JournalWriter(folder / FILE_NAME, days)
             node.until_deactivate.callback(self._writer.close)
             self._collector = Collector(self._writer.keep, time.time_ns)
+            live.on_list.append(self._on_alerts)
+            live.on_closed.append(self._collector.alert)
             self._subscribe()
 
     @property
@@ -65,18 +67,13 @@ class JournalKeeper:
             if now_s > due_s:
                 _wake(waiting)
         self._asked = [it for it in self._asked if not it[1].done()]
-        while self._doubtful and now_s > self._doubtful[0][0]:
-            self._enter_acknowledgement(self._doubtful.pop(0)[1])
 
     def _subscribe(self) -> None:
-        node, topics = self._node, ("activities", "events", "alerts", "acknowledgements")
+        node, topics = self._node, ("activities", "events")
         self._players = {topic: ReplayDetector(node, topic) for topic in topics}
         self._looked_at_ns = -_LOOK_EVERY_NS
         self._open_ids: set[str] = set()
-        self._doubtful: list[tuple[float, Acknowledgement]] = []
         node.listen(ActivityEvent, "events", self._on_event, qos.EVENTS)
-        node.listen(AlertList, "alerts", self._on_alerts, qos.EVERY_ALERT_LIST)
-        node.listen(Acknowledgement, "acknowledgements", self._on_closed, qos.ACKNOWLEDGEMENTS)
         frames = node.create_subscription(
             ActivityList, "activities", self._on_frame, qos.FRAMES_IN, raw=True
         )
@@ -106,23 +103,11 @@ class JournalKeeper:
         if self._is_live("events", stamp_to_ns(message.header.stamp), message.replayed):
             self._collector.event(messages.to_event(message))
 
-    def _on_alerts(self, message: AlertList) -> None:
-        if self._is_live("alerts", stamp_to_ns(message.header.stamp), False):
-            for alert in message.alerts:
-                if not alert.replayed and alert.id not in self._open_ids:
-                    self._collector.alert(messages.to_alert(alert))
-            self._open_ids = {alert.id for alert in message.alerts}
-
-    def _on_closed(self, message: Acknowledgement) -> None:
-        if not message.alert.replayed and not self._enter_acknowledgement(message):
-            self._doubtful.append((time.monotonic() + _DISCOVERY_S, message))
-
-    def _enter_acknowledgement(self, message: Acknowledgement) -> bool:
-        stamp_ns = stamp_to_ns(message.header.stamp)
-        if live := self._is_live("acknowledgements", stamp_ns, False):
-            alert = messages.to_alert(message.alert)
-            self._collector.alert(alert, stamp_ns, message.by, message.note)
-        return live
+    def _on_alerts(self, alerts: list[Alert]) -> None:
+        for alert in alerts:
+            if alert.id not in self._open_ids:
+                self._collector.alert(alert)
+        self._open_ids = {alert.id for alert in alerts}
 
     async def _serve(
         self, request: History.Request, response: History.Response
