@@ -10,9 +10,18 @@ import numpy as np
 from har_ros.recordings.datasets import DATASETS
 from har_ros.recordings.labels import one_spelling
 from har_ros.recordings.recording import Recording
-from har_ros.skeleton import JOINT_COUNT, JOINT_NAMES, MAX_STEP_NS, NS_PER_S, Booleans, Frame
+from har_ros.skeleton import (
+    JOINT_COUNT,
+    JOINT_NAMES,
+    MAX_STEP_NS,
+    NS_PER_S,
+    Bodies,
+    Booleans,
+    Frame,
+)
 
 _PEOPLE_TO_NAME = 20
+_BLOCK_FRAMES = 512
 
 
 def summarise(recordings: Iterable[Recording]) -> dict[str, Any]:
@@ -80,6 +89,7 @@ class _Totals:
         """Count one recording, and return the ids in it."""
         ids: dict[int, None] = {}
         doing: dict[int, str] = {}
+        waiting: list[Bodies] = []
         for index, frame in enumerate(frames):
             step_ns = frame.stamp_ns - self.last_ns
             if index == 0:
@@ -93,8 +103,9 @@ class _Totals:
             self.empty_frames += not frame.ids
             self.has_floor |= frame.floor is not None
             self.has_pose |= frame.sensor_pose is not None
-            self.has_orientations = self.has_orientations or bool(frame.bodies.measured.any())
-            self.joints |= ~np.isnan(frame.bodies.positions[..., 0]).all(0)
+            waiting.append(frame.bodies)
+            if len(waiting) == _BLOCK_FRAMES:
+                self._take_joints(waiting)
             self.layouts.add(frame.layout)
             self.subjects.update(frame.subjects)
             ids |= dict.fromkeys(frame.ids)
@@ -102,4 +113,12 @@ class _Totals:
                 self.label_counts[label] += doing.get(person) != label
                 self.label_ns[label] += step_ns
                 doing[person] = label
+        self._take_joints(waiting)
         return list(ids)
+
+    def _take_joints(self, waiting: list[Bodies]) -> None:
+        """NumPy is quick only on many frames at once."""
+        bodies = Bodies.concatenate(waiting)
+        self.has_orientations |= bool(bodies.measured.any())
+        self.joints |= ~np.isnan(bodies.positions[..., 0]).all(0)
+        waiting.clear()

@@ -106,3 +106,14 @@ def test_a_text_file_of_numbers_in_a_folder_is_read_or_named(tmp_path, caplog):
     assert [Path(each.name).name for each in open_recordings(tmp_path)] == ["bare.txt"]
     assert "weights.txt: no header names the joints" in caplog.text
     assert "notes.txt" not in caplog.text
+
+
+def test_labels_in_local_time_are_read_with_their_offset(tmp_path):
+    times = [f"2024-05-31T12:30:00.{40 * row:03}Z" for row in range(12)]
+    recording, side_file = save(tmp_path / "a.csv", table(time=times)), tmp_path / "a.labels.csv"
+    text = "start,end,label\n2024-05-31 10:30:00{0},2024-05-31 10:30:01{0},wave\n"
+    side_file.write_text(text.format(""))
+    with pytest.raises(RecordingError, match=r"starts at 2024-0.* gives an offset"):
+        read(recording)
+    side_file.write_text(text.format("-02:00"))
+    assert {frame.labels for frame in read(recording)} == {("wave",)}

@@ -134,6 +134,15 @@ def test_axes_that_are_only_unlikely_are_read_with_advice(path, clean, caplog, c
     assert_same_frames(read(path, **advised(note.rpartition(": ")[2])), clean)
 
 
+@pytest.mark.parametrize("degrees", [0, 60, 100, 125])
+@pytest.mark.parametrize("sideways", [1, -1], ids=["kinect", "openni"])
+def test_hands_tell_left_from_right_when_someone_turns_away(path, degrees, sideways):
+    turn, torso = quat.about(np.array([0, 0, 1]), np.radians(degrees)), waving()[0, Joint.TORSO]
+    poses = quat.rotate(turn, waving() - torso) + torso
+    frame = read(save(path, table(poses=poses[..., KINECT] * (sideways, 1, 1))))[0]
+    assert frame.bodies.positions[0, :CORE_COUNT] == pytest.approx(poses[0, :CORE_COUNT], abs=1e-4)
+
+
 def test_exchanged_sides_are_read_with_advice(path, clean, caplog):
     assert read(save(path, other(lambda p: p[:, MIRRORED_JOINTS])))
     assert "pass --swap-sides" in caplog.text

@@ -96,11 +96,11 @@ def _outside(row: LabelRow, extent: tuple[int, int] | None, counts_frames: bool)
     if row.start < first - slack:
         fault = f"starts at {show(row.start)}, before"
         advice = f"if its times count from the first frame, add {show(first)} to them"
-        if is_date(first):
-            advice = "a date is in UTC unless it gives an offset, as in 14:30:00+02:00"
     else:
         fault = f"ends at {show(row.end)}, after"
         advice = "shorten it, or name its unit in the header: `start (frames)` or `start (ms)`"
+    if is_date(first):
+        advice = "a date is in UTC unless it gives an offset, as in 14:30:00+02:00"
     problem = (
         f"line {row.line}: the row {fault} the recording, which runs from {show(first)} to "
         f"{show(last)}"

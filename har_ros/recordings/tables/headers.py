@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import reduce
-from itertools import groupby, islice, pairwise, product, takewhile, zip_longest
+from itertools import accumulate, groupby, islice, pairwise, product, takewhile, zip_longest
 from typing import NamedTuple
 
 from har_ros.errors import RecordingError
@@ -18,7 +18,9 @@ FEWEST_NAMED_JOINTS = 12
 JOINT_KEYS = ("(joint|landmark|keypoint|bone|bodypart|marker).*|name|type", "id")
 #: Three numbers in brackets, as a vector prints itself.
 POINT = re.compile(r'"?[(\[<] *{0}[ ,;]+{0}[ ,;]+{0} *[)\]>]"?'.format(r"([-+.\w∞]+)"))
-_MOST_HEADER_ROWS = 5
+_MOST_HEADER_ROWS, _MOST_COLUMNS = 5, 4096
+#: Taking names apart is slow, so a wide table of other things is given up soon.
+_MOST_TITLE_CHARACTERS = 16_384
 
 
 class Start(NamedTuple):
@@ -54,16 +56,21 @@ def find_start(file_name: str, top: list[str], options: ReadOptions, notes: list
 def _named_start(top: list[str]) -> Start | None:
     filled = [(number, line) for number, line in enumerate(top) if line.strip()]
     has_points = len(POINT.findall("".join(top))) >= FEWEST_NAMED_JOINTS
-    for (at, (number, line)), delimiter in product(enumerate(filled), DELIMITERS):
+    early = sum(end < _MOST_TITLE_CHARACTERS for end in accumulate(len(line) for _, line in filled))
+    for (at, (number, line)), delimiter in product(enumerate(filled[: early + 1]), DELIMITERS):
         # NumPy and MATLAB write a header as a comment.
         cells = split_line(re.sub("^[#%] ", "", line), delimiter)
+        if not 4 <= len(cells) <= _MOST_COLUMNS:
+            continue
         numbers = sum(map(is_number, cells))
         if numbers >= 3 and (header := _header_for_data(top[number:], delimiter)):
             return Start(number, delimiter, header)
-        if len(cells) < 4 or numbers > 0.9 * len(cells) or (delimiter == " " and "," in line):
+        if numbers > 0.9 * len(cells) or (delimiter == " " and "," in line):
             continue
-        below = filled[at + 1 : at + _MOST_HEADER_ROWS]
+        below = filled[at + 1 : at + 1 + _MOST_HEADER_ROWS]
         rows = _further_rows(cells, (split_line(text, delimiter) for _, text in below))
+        if len(rows) == _MOST_HEADER_ROWS:
+            continue
         above = filled[at + len(rows)][0] + 1
         header = reduce(_joined, rows, cells)
         if _is_header(completed := _with_axes(header)):
@@ -182,7 +189,7 @@ def _bare_rows(top: list[str]) -> Iterator[tuple[int, str, list[str]]]:
     for number, line in enumerate(top):
         for delimiter in DELIMITERS:
             cells = split_line(line, delimiter)
-            if sum(map(is_number, cells)) >= 3 * FEWEST_JOINTS:
+            if len(cells) <= _MOST_COLUMNS and sum(map(is_number, cells)) >= 3 * FEWEST_JOINTS:
                 yield number, delimiter, cells
 
 
