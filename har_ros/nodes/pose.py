@@ -19,6 +19,8 @@ from har_ros.skeleton.messages import stamp_to_ns
 #: The span over which the sensor's speed is taken, to carry its last pose on to a newer frame.
 _SPEED_SPAN_NS = to_ns(0.05)
 _ODOMETRY_KEPT = 500
+#: Until the first pose comes. With none at all, the sensor would be taken to stand still.
+UNKNOWN_POSE = SensorPose("unknown", (0.0, 0.0, 0.0), (0.0, 0.0, 0.0, 1.0), stale=True)
 
 
 class _Sample(NamedTuple):

@@ -9,7 +9,7 @@ from har_ros.msg import SkeletonFrame
 from har_ros.nodes import qos
 from har_ros.nodes.frame_publisher import FrameEnvelope, FramePublisher
 from har_ros.nodes.node import HarNode
-from har_ros.nodes.pose import open_poses
+from har_ros.nodes.pose import UNKNOWN_POSE, open_poses
 from har_ros.skeleton import Frame
 from har_ros.skeleton.messages import fill_message, set_stamp
 
@@ -39,6 +39,7 @@ class SkeletonPublisher:
                     self._node.fault("stale_poses", f"the pose in {pose.fixed_frame} is stale")
             except SensorError as error:
                 self._node.fault("missing_poses", str(error))
+                frame = replace(frame, sensor_pose=frame.sensor_pose or UNKNOWN_POSE)
         if self._clock:
             set_stamp((clock := Clock()).clock, frame.stamp_ns)
             self._clock.publish(clock)

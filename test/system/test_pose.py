@@ -84,6 +84,13 @@ def test_from_odometry_and_a_mounting_pose(graph):
     check_the_person_stays_put(graph, publish, odometry_topic="/odom", **mount)
 
 
+def test_a_pose_that_never_came_is_stale(graph):
+    graph.start("driver", source="simulated", loop=True, odometry_topic="/odom")
+    skeletons = graph.listen("skeletons")
+    wait_until(lambda: skeletons)
+    assert (skeletons[0].sensor_pose_stale, skeletons[0].fixed_frame) == (True, "unknown")
+
+
 def test_from_tf(graph):
     tf2_ros = pytest.importorskip("tf2_ros", reason="tf2_ros comes only with a ROS distribution")
 
