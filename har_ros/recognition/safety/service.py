@@ -14,6 +14,8 @@ from har_ros.tracking import TrackedFrame
 
 #: A sensor and its driver take a few seconds to start, which is no outage.
 _START_UP_S = 5.0
+#: A replay puts off the wait for a first live frame, but one that loops must not do so for ever.
+_REPLAY_ONLY_S = 60.0
 #: Live stamps must cover this share of each such stretch of real time.
 _LEAST_PACE, _PACE_SPAN_S = 0.25, 5.0
 
@@ -58,6 +60,7 @@ class SafetyService:
         self._restored = self._live.monitor.open_alerts
         self._saved = None if damage else self._summary()
         self._pace_mark, self._too_slow = (-math.inf, 0), False
+        self._started_s = math.inf
 
     @property
     def alerts(self) -> tuple[tuple[Alert, ...], tuple[Alert, ...]]:
@@ -71,13 +74,17 @@ class SafetyService:
     def start(self, now_s: float) -> None:
         """Frames are taken from now on."""
         self._live.seen_s = self._replay.seen_s = None
+        self._started_s = now_s
         self._await_sensor(now_s)
 
     def push(self, frame: TrackedFrame, now_s: float, *, replayed: bool, last: bool) -> list[Alert]:
         """Take a frame, and return the alerts that it raises. `last`: its recording ends here."""
         stream, live = self._replay if replayed else self._live, self._live.monitor
-        if replayed and live.last_frame_ns is None and not (live.is_blind or live.incidents):
+        unused = live.last_frame_ns is None and not (live.is_blind or live.incidents)
+        if replayed and unused and now_s < self._started_s + _REPLAY_ONLY_S:
             self._live.seen_s = None  # The system may have been started just for this replay.
+        else:
+            self._await_sensor(now_s)
         impaired = SLOW_STAMPS if not replayed and self._stamps_lag(now_s) else ""
         if frame.step is not Step.DROP:
             stream.seen_s = now_s

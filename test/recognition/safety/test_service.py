@@ -77,6 +77,11 @@ def test_a_replay_at_start_up_only_puts_sensor_lost_off(tmp_path):
     assert running.wait(9).live == ["sensor_lost"]
 
 
+def test_a_replay_that_loops_does_not_hide_a_dead_sensor(tmp_path):
+    frames = [Frame(to_ns(tick / 4)) for tick in range(4 * 70)]
+    assert Running(tmp_path).play(frames, replayed=True, step_s=0.25).live == ["sensor_lost"]
+
+
 def test_a_system_for_replays_misses_no_sensor_until_it_has_had_one(tmp_path):
     running = Running(tmp_path, expect_sensor=False).wait(20)
     assert running.play(scene("rest"), replayed=True, ends=True).wait(20).service.alerts == ((), ())
