@@ -9,7 +9,9 @@ from har_ros.recognition.safety import SafetyMonitor, SafetySettings
 from har_ros.recordings.datasets import load_dataset
 from har_ros.sensors.simulated import Person, simulate
 from har_ros.skeleton import NS_PER_S, Frame, to_ns
+from har_ros.skeleton import Joint as J
 
+LEGS = (J.LEFT_KNEE, J.RIGHT_KNEE, J.LEFT_ANKLE, J.RIGHT_ANKLE, J.LEFT_FOOT, J.RIGHT_FOOT)
 public_set = cache(load_dataset)
 
 

@@ -1,6 +1,7 @@
 """Turning skeletons from the sensor's axes into a frame that is level and stands still."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
@@ -18,10 +19,13 @@ _UNWATCHED_NS = to_ns(2.5)
 #: stillest person is moving anyway.
 _CREEP_M_S = 0.12
 _BODY_REACH_M = 0.8
+#: No robot makes people sink, so this is their own movement, and may be a fall.
+_SINKING_M_S = 0.4
 #: Quaternions whose product is above this differ by under a third of a degree.
 _SAME_TURN_COS = math.cos(math.radians(0.33) / 2)
 #: With the axes further out than 24°, no fall would be seen while a correction was eased in.
 _FAR_TURN_COS = math.cos(math.radians(24) / 2)
+_JUMP_COS = math.cos(math.radians(15))
 _SAME_PLANE = 0.01
 #: A pose that changes faster than this was relocalised or reset, not driven.
 _FASTEST_M_S, _FASTEST_RAD_S = 3.0, 6.0
@@ -60,6 +64,10 @@ class Leveller:
     A body is turned by a correction for the sensor's tilt, then moved by the sensor's pose, then
     by an anchor. The correction is nothing when the pose has the tilt right. The anchor absorbs
     whatever would otherwise move people who did not move: a new correction, or a pose that jumps.
+
+    Attributes:
+        jump: If up was found far from where it was taken to be at the last frame, this carries
+            points that were levelled before into the new axes.
     """
 
     def __init__(self, settings: LevellingSettings | None = None) -> None:
@@ -73,6 +81,7 @@ class Leveller:
         self._last = Frame(_NEVER)
         self._last_levelled = self._last.bodies.positions
         self._floor: _Plane | None = None
+        self.jump: Callable[[Floats], Floats] | None = None
         self._compose()
 
     @property
@@ -82,14 +91,19 @@ class Leveller:
 
     @property
     def up_known(self) -> bool:
-        """Whether a floor plane, a setting, a pose or people have shown which way is up."""
+        """Whether up was measured or given, or someone has stood along it."""
         return self._mounting.up_known
 
     def level(self, frame: Frame) -> Frame:
         """The frame with z up in axes that stand still, and `floor` (0, 0, 1, d) if known."""
-        bodies = frame.bodies
+        bodies, self.jump = frame.bodies, None
         if frame.ids:
+            correction, matrix, origin = self._correction, self._matrix, self._origin
             self._update(frame)
+            if self._correction is not correction and not self._plane:
+                turn, new_origin = matrix @ self._matrix.T, self._origin
+                if turn[2, 2] < _JUMP_COS:
+                    self.jump = lambda points: (points - origin) @ turn + new_origin
         positions = bodies.positions @ self._turn_points
         positions += self._origin_float32
         if frame.ids:
@@ -116,7 +130,7 @@ class Leveller:
         if pose is not None and not pose.stale:
             self._follow_pose(pose, frame, step_s)
         elif pose is not None:
-            self._hold_people(frame)
+            self._hold_people(frame, step_s)
         elif afresh:
             self._pose = _NO_POSE
 
@@ -178,13 +192,17 @@ class Leveller:
         base = quat.multiply(self._heading, self._pose_turn)
         self._correction = quat.multiply(quat.conjugate(base), turn)
         self._pin(np.zeros(3), origin)
-        self._hold_people(frame)
+        self._hold_people(frame, step_s)
 
-    def _hold_people(self, frame: Frame) -> None:
+    def _hold_people(self, frame: Frame, step_s: float) -> None:
         """The robot moves and nothing says how, so take the people to be staying where they are."""
         if (pair := self._then_and_now(frame)) is not None:
             then, now = pair
-            self._nudge((then - self._moved(now)).mean(0) * (1, 1, 0))
+            way = (then - self._moved(now)).mean(0)
+            if not (
+                frame.sensor_pose and frame.sensor_pose.stale and way[2] > _SINKING_M_S * step_s
+            ):
+                self._nudge(way * (1, 1, 0))
 
     def _then_and_now(self, frame: Frame) -> tuple[Floats, Floats] | None:
         """For everyone in both the last frame and this: their centre, levelled then and raw now."""

@@ -53,9 +53,9 @@ class Mounting:
 
     @property
     def up_known(self) -> bool:
-        """Whether anything has shown which way is up."""
+        """Whether up was measured or given, or someone has stood along it."""
         told = self._pose_knows_tilt or self._settings.sensor_pitch_deg is not None
-        return told or self._estimator.settled or self._finder.confirmed
+        return told or self._estimator.settled or self._estimator.trunk_walked
 
     def sample(self, frame: Frame, pose: SensorPose | None) -> tuple[Floats, float | None]:
         """The quaternion that makes up for the tilt that `pose` lacks, and the height if known."""

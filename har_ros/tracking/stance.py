@@ -29,9 +29,9 @@ class Stance:
         bend_rad: The most that trunk, thighs or shins leave the line. 0 if the legs are lost.
     """
 
-    stamp_ns: int
     line: Floats
     trunk: Floats
+    shins: Floats
     neck: Floats
     hips: Floats
     feet: Floats
@@ -39,9 +39,10 @@ class Stance:
     stride: Floats
     bend_rad: float
     has_legs: bool
+    stamp_ns: int
 
     @classmethod
-    def of(cls, stamp_ns: int, body: Floats) -> Stance | None:
+    def of(cls, body: Floats, stamp_ns: int = 0) -> Stance | None:
         """From joints `(20, 3)`; None if there is no trunk, or it is too small for a person's."""
         left, right = body[_LEFT], body[_RIGHT]
         middles, spans = (left + right) / 2, left - right
@@ -64,8 +65,9 @@ class Stance:
             return None
         stride = _first_seen(spans[3], spans[2])
         bend_rad = math.acos(min(max(cosine, -1), 1))
+        line, trunk, _, shins, across = lines
         return cls(
-            stamp_ns, lines[0], lines[1], neck, hips, feet, lines[4], stride, bend_rad, has_legs
+            line, trunk, shins, neck, hips, feet, across, stride, bend_rad, has_legs, stamp_ns
         )
 
     @property

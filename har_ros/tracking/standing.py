@@ -73,7 +73,7 @@ class StandingFinder:
         found: list[Stance] = []
         contradicted = False
         for person, body in zip(frame.ids, frame.bodies.positions, strict=True):
-            if (stance := Stance.of(frame.stamp_ns, body)) is None:
+            if (stance := Stance.of(body, frame.stamp_ns)) is None:
                 continue
             past = self._stances[person]
             while past and not 0 < stance.stamp_ns - past[0].stamp_ns <= _MEMORY_NS:
@@ -106,9 +106,10 @@ class StandingFinder:
         if last.line @ up > _OTHER_UP_COS and not beyond:
             return []
         run = _upright_run(past)
-        if not run:
-            return []
         known = settled or self.confirmed
+        # A trunk that has just tipped over, and travels, is of someone who stumbles.
+        if not run or (known and not last.has_legs and len(run) < len(past)):
+            return []
         # A robot that drives up to someone on the floor must not stand them up.
         lies = known and abs(float(last.line @ up)) < _cos(55)
         stands = _walked(run, _WALK_M if known else _FIRST_WALK_M, moving=moving, strictly=lies)

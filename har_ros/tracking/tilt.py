@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from har_ros.skeleton import Floats, Joint
-from har_ros.skeleton import quaternions as quat
+from har_ros.skeleton import Floats
+from har_ros.tracking.stance import Stance
 
 #: No sensor is mounted outside these heights above the floor.
 LOWEST_MOUNT_M, HIGHEST_MOUNT_M = 0.2, 3.3
@@ -25,22 +25,15 @@ _ROUGHLY_UPRIGHT_COS = math.cos(math.radians(65))
 _LIMBS_SAY_RAD = math.radians(12)
 _NEAREST_FEET_M = 1.3
 _MEMORY_SAMPLES = 300
+#: Someone who begins to topple is straight too, so no sample counts as further off than this.
+_MOST_PULL_RAD = math.radians(3)
 _RIVAL_SAMPLES = 4
-_RIVAL_WALK_M = 0.6
+_WALK_M = 0.6
+_SLOPE_ERROR = 0.1
+#: A trunk alone may be pitched as far as a sensor high on a wall is.
+_MAX_TRUNK_PITCH_RAD = math.radians(65)
 
 UP = np.array([0.0, 0.0, 1.0])
-_LEGS = [Joint.LEFT_KNEE, Joint.RIGHT_KNEE, Joint.LEFT_ANKLE, Joint.RIGHT_ANKLE]
-_JOINTS = np.array([Joint.NECK, Joint.LEFT_HIP, Joint.RIGHT_HIP, *_LEGS])
-# From those joints: the line of the body, the trunk, thighs and shins, and the place of the feet.
-_LINES = 0.5 * np.array(
-    [
-        [2, 0, 0, 0, 0, -1, -1],
-        [2, -1, -1, 0, 0, 0, 0],
-        [0, 1, 1, -1, -1, 0, 0],
-        [0, 0, 0, 1, 1, -1, -1],
-        [0, 0, 0, 0, 0, 1, 1],
-    ]
-)
 
 
 @dataclass(slots=True)
@@ -55,84 +48,112 @@ class _Average:
     def agrees(self, up: Floats) -> bool:
         return bool(self.up @ up > _AGREE_COS)
 
+    def walked_to(self, place: Floats, other_up: Floats) -> bool:
+        """Whether the way from the first place is long, and as level by this up as by another."""
+        way = place - self.place
+        way_m, extra_climb_m = math.hypot(*way.tolist()), abs(way @ self.up) - abs(way @ other_up)
+        return bool(way_m > _WALK_M and extra_climb_m < _SLOPE_ERROR * way_m)
+
     def add(self, up: Floats, weight: float) -> None:
         self.samples += 1
         self.weight += weight - self.weight / _MEMORY_SAMPLES
-        mean = self.up + (up - self.up) * (weight / self.weight)
+        pull = (
+            min(_MOST_PULL_RAD / max(math.dist(up, self.up), 1e-9), 1)
+            if self.samples > _RIVAL_SAMPLES
+            else 1
+        )
+        mean = self.up + (up - self.up) * (pull * weight / self.weight)
         self.up = mean / math.hypot(*mean.tolist())
+
+
+class _Vote:
+    """The direction along which people have been seen upright, and a rival to it."""
+
+    def __init__(self, mean: _Average | None = None) -> None:
+        self.mean = mean
+        self._rival: _Average | None = None
+
+    def see(self, up: Floats, place: Floats, weight: float) -> None:
+        if self.mean is None:
+            self.mean = _Average(up, place, weight)
+        elif self.mean.agrees(up):
+            self.mean.add(up, weight)
+            self._rival = None
+        elif self._rival is None or not self._rival.agrees(up):
+            self._rival = _Average(up, place, weight)
+        else:
+            # Either the sensor was turned, or this person leans. Nobody leans and walks.
+            self._rival.add(up, weight)
+            walked = self._rival.walked_to(place, self.mean.up)
+            doubtful = self.mean.samples < _RIVAL_SAMPLES
+            if self._rival.samples >= _RIVAL_SAMPLES * (1 if doubtful else 2) and (
+                walked or doubtful
+            ):
+                self.mean, self._rival = self._rival, None
 
 
 class TiltEstimator:
     """Averages the line from ankles to neck of everyone seen standing.
 
-    Until someone stands, people who sit or stoop give a rougher pitch.
+    Until someone stands, people who sit, stoop or have their legs hidden give a rougher pitch.
+
+    Attributes:
+        trunk_walked: Someone whose legs are hidden has walked, so their trunk was upright.
     """
 
     def __init__(self) -> None:
-        self._standing: _Average | None = None
-        self._rival: _Average | None = None
+        self._standing, self._trunks = _Vote(), _Vote()
         self._rough: _Average | None = None
+        self.trunk_walked = False
 
     @property
     def up(self) -> Floats:
         """The best guess so far, a unit vector in the sensor's axes."""
-        if self._standing:
-            doubtful = self._standing.weight < _SURE_WEIGHT and self._standing.agrees(UP)
-            return UP if doubtful else self._standing.up
-        if self._rough and abs(math.asin(self._rough.up[0])) > _ROUGH_LEAST_PITCH_RAD:
-            return self._rough.up
-        return UP
+        if standing := self._standing.mean:
+            return UP if standing.weight < _SURE_WEIGHT and standing.agrees(UP) else standing.up
+        rough = self._trunks.mean if self.trunk_walked else self._rough or self._trunks.mean
+        least_rad = _ROUGH_LEAST_PITCH_RAD / (2 if self.trunk_walked else 1)
+        return rough.up if rough and abs(math.asin(rough.up[0])) > least_rad else UP
 
     @property
     def settled(self) -> bool:
         """Whether `up` was measured, or shown by someone standing."""
-        return self._standing is not None
+        return self._standing.mean is not None
 
     def adopt(self, up: Floats) -> None:
         """Take a measured direction, to go on from when the measurements stop."""
-        self._standing, self._rival = (
-            _Average(up, np.zeros(3), _MEMORY_SAMPLES, _MEMORY_SAMPLES),
-            None,
-        )
+        self._standing = _Vote(_Average(up, np.zeros(3), _MEMORY_SAMPLES, _MEMORY_SAMPLES))
 
     def start_from(self, up: Floats) -> None:
         """Take a direction that someone was seen to stand along, for later ones to refine."""
-        self._standing = _Average(up, np.zeros(3), 1.0, _RIVAL_SAMPLES)
+        self._standing = _Vote(_Average(up, np.zeros(3), 1.0, _RIVAL_SAMPLES))
 
     def update(self, positions: Floats, confidence: Floats) -> None:
         """Learn from the bodies `(N, 20, 3)` of one frame; call it about five times a second."""
-        seen = confidence[:, _JOINTS].min(1) > 0
-        for lines, whole in zip(_LINES @ positions[:, _JOINTS], seen, strict=True):
-            if not whole:
+        for body in np.where(confidence[..., None] > 0, positions, np.nan):
+            if (stance := Stance.of(body)) is None:
                 continue
-            directions, feet = quat.unit(lines[:4]), lines[4]
-            bend_rad = math.acos(0.999999 * (directions @ directions[0]).min())
-            if bend_rad < STRAIGHT_RAD and self._takes(directions[0], feet):
-                self._see_standing(directions[0], feet, bend_rad)
-            elif not self._standing and not math.isnan(bend_rad):
-                self._see_other(directions[1], directions[3], feet)
+            if not stance.has_legs:
+                self._see_trunk(stance)
+            elif stance.bend_rad < STRAIGHT_RAD and self._takes(stance.line, stance.feet):
+                weight = math.exp(-((stance.bend_rad / _BEND_SCALE_RAD) ** 2))
+                self._standing.see(stance.line, stance.feet, weight)
+            elif not self.settled:
+                self._see_other(stance.trunk, stance.shins, stance.feet)
 
     def _takes(self, line: Floats, feet: Floats) -> bool:
         # Near the limits, taking only the lines within them would bias the mean.
-        near = self._standing is not None and self._standing.agrees(line)
+        near = self._standing.mean is not None and self._standing.mean.agrees(line)
         return _could_be_up(line, feet) or (near and not _within_limits(line))
 
-    def _see_standing(self, up: Floats, feet: Floats, bend_rad: float) -> None:
-        weight = math.exp(-((bend_rad / _BEND_SCALE_RAD) ** 2))
-        if self._standing is None:
-            self._standing = _Average(up, feet, weight)
-        elif self._standing.agrees(up):
-            self._standing.add(up, weight)
-            self._rival = None
-        elif self._rival is None or not self._rival.agrees(up):
-            self._rival = _Average(up, feet, weight)
-        else:
-            # Either the sensor was turned, or this person leans. Nobody leans and walks.
-            self._rival.add(up, weight)
-            walked = math.dist(feet, self._rival.place) > _RIVAL_WALK_M
-            doubtful = self._standing.samples < _RIVAL_SAMPLES
-            if self._rival.samples >= _RIVAL_SAMPLES and (walked or doubtful):
-                self._standing, self._rival = self._rival, None
+    def _see_trunk(self, stance: Stance) -> None:
+        """Sensors look down and people lean back, so a lean away from the sensor is no pitch."""
+        x, y, z = stance.trunk.tolist()
+        pitch_rad = math.atan2(-x, z)
+        if -_ROUGH_LEAST_PITCH_RAD < pitch_rad < _MAX_TRUNK_PITCH_RAD and abs(y) < _MAX_ROLL_RAD:
+            self._trunks.see(up := up_of_pitch(pitch_rad), stance.hips, 1.0)
+            if (mean := self._trunks.mean) and mean.agrees(up) and mean.walked_to(stance.hips, up):
+                self.trunk_walked = True
 
     def _see_other(self, trunk: Floats, shins: Floats, feet: Floats) -> None:
         """Two weak cues: feet are about a metre below a sensor, and trunk and shins upright."""

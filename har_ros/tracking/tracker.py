@@ -1,9 +1,10 @@
 """A sensor's frame in, levelled and named people out."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
-from har_ros.skeleton import MAX_STEP_NS, NO_BODIES, Bodies, Frame, Step
+from har_ros.skeleton import MAX_STEP_NS, NO_BODIES, Bodies, Floats, Frame, Step
 from har_ros.tracking.clock import StreamClock
 from har_ros.tracking.levelling import Leveller
 from har_ros.tracking.matching import Matcher
@@ -24,7 +25,8 @@ class TrackedFrame(NamedTuple):
         tracks: Numbers to keep state by. They stay the same when a person's id is corrected, and
             change when an id passes to someone else.
         hidden: The tracks that are out of view but may come back.
-        up_known: A floor plane, a setting, a pose or people have shown which way is up.
+        up_known: A floor plane, a setting, a pose or someone standing has shown which way is up.
+        jump: If the axes have just jumped, it carries earlier points into the new ones.
     """
 
     raw: Frame
@@ -38,6 +40,7 @@ class TrackedFrame(NamedTuple):
     tracks: tuple[int, ...] = ()
     hidden: tuple[int, ...] = ()
     up_known: bool = False
+    jump: Callable[[Floats], Floats] | None = None
 
     @property
     def stamp_ns(self) -> int:
@@ -110,6 +113,7 @@ class Tracker:
             tuple([track.number for track in matcher.in_view]),
             tuple([track.number for track in matcher.hidden]),
             self._leveller.up_known,
+            self._leveller.jump,
         )
 
     def person_ids(self) -> PersonIds:

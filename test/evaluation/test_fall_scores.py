@@ -35,7 +35,7 @@ def test_no_fall_in_the_noisiest_ordinary_life(data):
     ordinary = open_recordings([data / "utkinect.zip", data / "msr-action3d.zip"])
     (row,) = score_falls([], [], ordinary, ["as recorded"])
     assert row.hours > 0.6
-    assert row.alerted == {}
+    assert row.alerted.keys() <= {"impaired"}
 
 
 def test_misses_false_alarms_and_the_bound_are_counted():

@@ -206,16 +206,6 @@ def test_what_shows_up():
     assert tracked(down, sensor_pitch_deg=0)[0].up_known
     assert tracked(posed)[0].up_known
     assert tracked(scene())[0].up_known
-    assert tracked(without(seated, LEGS))[0].up_known
-    back = quat.about(Y, 0.7)
-    hips = seated[0].bodies.positions[0, Joint.PELVIS]
-    slouched = []
-    for frame in scene("sit_down")[-20:]:
-        positions = frame.bodies.positions.copy()
-        positions[:, : Joint.LEFT_HIP] = hips + quat.rotate(
-            back, positions[:, : Joint.LEFT_HIP] - hips
-        )
-        slouched.append(replace(frame, bodies=Bodies.from_raw(positions)))
-    assert [frame.up_known for frame in tracked(slouched)[::19]] == [False, True]
+    assert not any(frame.up_known for frame in tracked(seated) + tracked(without(seated, LEGS)))
     assert not tracked(down, sensor_height_m=1)[-1].up_known
     assert not tracked(mounted(scene("rest"), 0, 90))[-1].up_known

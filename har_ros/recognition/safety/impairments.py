@@ -3,20 +3,23 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from har_ros.recognition.safety.observing.doubts import Doubt
 from har_ros.recognition.safety.open_alerts import Matter
 from har_ros.recognition.safety.records import IMPAIRED, SENSOR_LOST, Alert
 from har_ros.skeleton import Step, to_ns
 from har_ros.tracking import TrackedFrame
 
-OUT_OF_ORDER = (
+OUT_OF_ORDER = Doubt(
     "stamps keep stepping back, as when two programs publish skeletons; stop one, or give each "
     "sensor its own namespace"
 )
-TOO_FEW_FRAMES = "fewer than 3 frames a second arrive; raise the sensor's rate, or relieve the CPU"
+TOO_FEW_FRAMES = Doubt(
+    "fewer than 3 frames a second arrive; raise the sensor's rate, or relieve the CPU"
+)
 SLOW_STAMPS = "the stamps advance far more slowly than time does; check the sensor's clock"
 
 _SLOWEST_STEP_NS = to_ns(1 / 3) + 1
-#: A cause must last this long to be reported, and be gone for twice as long to be over.
+#: A cause that was reported must be gone for twice this long to be over.
 _LASTING_NS = to_ns(2)
 #: People are measured five times a second, so a cause holds this long after it was last found.
 _HOLD_NS = to_ns(0.3)
@@ -45,10 +48,12 @@ class Impairment(Matter):
 
     Attributes:
         level_ns: Rises while the cause is there, and falls more slowly while it is not.
+        patience_ns: The level at which it is confirmed.
     """
 
     found_ns: int
     level_ns: int = 0
+    patience_ns: int = _LASTING_NS
     confirmed: bool = False
 
 
@@ -56,14 +61,14 @@ class Impairments:
     """Keeps causes that come and go from flooding a carer.
 
     Args:
-        due_ns: A cause is confirmed in under this time, however short it is.
+        due_s: A cause is confirmed in under this time, however short it is.
 
     Attributes:
         all: By the sentence that names the cause.
     """
 
-    def __init__(self, open_alerts: Iterable[Alert], due_ns: int) -> None:
-        self._lasting_ns = min(_LASTING_NS, due_ns // 2)
+    def __init__(self, open_alerts: Iterable[Alert], due_s: float) -> None:
+        self._most_patience_s = max(due_s - 0.5, due_s / 2)
         self.all = {
             alert.detail: Impairment(
                 since_ns=0,
@@ -84,7 +89,7 @@ class Impairments:
         return impairment
 
     def see(
-        self, frame: TrackedFrame, doubts: Sequence[str], now_ns: int, step_ns: int
+        self, frame: TrackedFrame, doubts: Sequence[Doubt], now_ns: int, step_ns: int
     ) -> list[Impairment]:
         """Take in a frame, and the doubts about the people in it. Returns those that are over."""
         causes = list(doubts)
@@ -98,14 +103,18 @@ class Impairments:
             causes.append(TOO_FEW_FRAMES)
         self._was_slow = slow and step_ns > 0
         for cause in causes:
-            self.find(cause, now_ns)
+            patience_s = min(cause.patience_s, self._most_patience_s)
+            self.find(cause.text, now_ns).patience_ns = to_ns(patience_s)
 
         over = []
-        for cause, impairment in list(self.all.items()):
-            present = now_ns - impairment.found_ns <= _HOLD_NS
-            change_ns = min(step_ns, self._lasting_ns // 2) if present else -step_ns // 2
-            impairment.level_ns = min(impairment.level_ns + change_ns, self._lasting_ns)
-            impairment.confirmed |= present and impairment.level_ns >= self._lasting_ns
+        for text, impairment in list(self.all.items()):
+            if now_ns - impairment.found_ns > _HOLD_NS:
+                impairment.level_ns -= step_ns // 2
+            else:
+                impairment.level_ns += min(step_ns, impairment.patience_ns // 2)
+                impairment.confirmed |= impairment.level_ns >= impairment.patience_ns
+            if impairment.confirmed:
+                impairment.level_ns = min(impairment.level_ns, _LASTING_NS)
             if impairment.level_ns < 0:
-                over.append(self.all.pop(cause))
+                over.append(self.all.pop(text))
         return over

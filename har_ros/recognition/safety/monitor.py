@@ -12,6 +12,7 @@ from har_ros.errors import HarError
 from har_ros.recognition.safety.impairments import Impairments, Outage
 from har_ros.recognition.safety.incidents import FloorIncident, FloorIncidents, incidents_among
 from har_ros.recognition.safety.observing import Fall, Observation, Observer, Sighting
+from har_ros.recognition.safety.observing.doubts import NO_FLOOR
 from har_ros.recognition.safety.open_alerts import Matter, OpenAlerts
 from har_ros.recognition.safety.records import (
     FALL,
@@ -64,7 +65,7 @@ class SafetyMonitor:
         self._open = OpenAlerts(open_alerts)
         known = incidents_among(self._open.alerts) if incidents is None else incidents
         self._floor = FloorIncidents(known, self._due_ns)
-        self._impairments = Impairments(self._open.alerts, self._due_ns)
+        self._impairments = Impairments(self._open.alerts, settings.on_floor_after_s)
         self._outage = Outage.among(self._open.alerts)
         self._tracker, self._observer = Tracker(settings.levelling), Observer()
         self.now_ns = self._stamp_ns = self._snooze_end_ns = 0
@@ -115,7 +116,11 @@ class SafetyMonitor:
             self._outage = None
         observation = _with_facings(self._observer.see(frame), frame)
         self._take(observation, max(step_ns, _SIGHTING_NS))
-        doubts = [sighting.doubt for sighting in observation.sightings if sighting.doubt]
+        doubts = [
+            who.doubt
+            for who in observation.sightings
+            if who.doubt and not (who.doubt is NO_FLOOR and self._is_excused(who.place))
+        ]
         if impaired:
             self._impairments.find(impaired, self.now_ns).confirmed = True
         for ended in self._impairments.see(frame, doubts, self.now_ns, step_ns):

@@ -6,10 +6,12 @@ import pytest
 from trackers import within_view
 from watching import alerts_of, hidden, kinds, scene, seconds, shifted
 
+from har_ros.evaluation.fall_conditions import CONDITIONS
+from har_ros.evaluation.falls import landing_ns
 from har_ros.recordings import open_recording
 from har_ros.sensors.moving_base import Viewpoint, driving, seen_from
 from har_ros.sensors.simulated import Person, demo_scene, simulate
-from har_ros.skeleton import NS_PER_S, Bodies, Joint
+from har_ros.skeleton import NS_PER_S, Bodies, Joint, SensorPose
 
 FALLS = ["fall_forward", "fall_backward", "fall_sideways", "fall_seated"]
 
@@ -177,6 +179,20 @@ def test_a_fall_onto_hands_and_knees(floor):
 @pytest.mark.parametrize("duration_s", [3, 5, 7])
 def test_a_slow_topple_is_a_fall(fall, duration_s):
     assert kinds(scene((fall, duration_s))) == ["fall"]
+
+
+@pytest.mark.parametrize("name", ["tst-14", "tst-18", "tst-20"])
+def test_so_is_a_real_one_onto_the_hips_in_slow_motion(data, name):
+    recording = open_recording(data / f"falls.zip/falls/fall/{name}.csv")
+    slow = CONDITIONS["three times as slow"].change(list(recording.frames()), landing_ns(recording))
+    assert kinds(slow) == ["fall"]
+
+
+@pytest.mark.parametrize("name", ["tst-20", "tst-21", "tst-22"])
+def test_a_stale_pose_does_not_hold_a_falling_person_in_place(data, name):
+    stale = SensorPose("odom", (0, 0, 0), (0, 0, 0, 1), stale=True)
+    frames = open_recording(data / f"falls.zip/falls/fall/{name}.csv").frames()
+    assert kinds(replace(frame, sensor_pose=stale) for frame in frames) == ["fall"]
 
 
 @pytest.mark.parametrize("name", ["tst-17", "tst-18", "tst-19", "tst-20", "tst-21"])

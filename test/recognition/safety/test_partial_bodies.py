@@ -1,14 +1,13 @@
 from dataclasses import replace
 
 import pytest
-from watching import alerts_of, kinds, scene, seconds, shifted
+from watching import LEGS, alerts_of, kinds, scene, seconds, shifted
 
 from har_ros.evaluation.fall_conditions import CONDITIONS, without_joints
 from har_ros.recordings import open_recording
 from har_ros.skeleton import Bodies, Frame, mid_hip
 from har_ros.skeleton import Joint as J
 
-LEGS = (J.LEFT_KNEE, J.RIGHT_KNEE, J.LEFT_ANKLE, J.RIGHT_ANKLE, J.LEFT_FOOT, J.RIGHT_FOOT)
 LOWER = (*LEGS, J.LEFT_HIP, J.RIGHT_HIP, J.PELVIS)
 LOSSES = {
     "head": (J.HEAD,),
@@ -40,13 +39,26 @@ def test_a_fall_is_seen_in_what_is_left(fall, lost, from_s):
 @losses
 @pytest.mark.parametrize("action", ["sit_down", "pick_up", "squat", "kneel"])
 def test_daily_movement_raises_nothing_in_what_is_left(action, lost):
-    assert kinds(losing(scene(action, ("rest", 4)), lost), on_floor_after_s=4) == []
+    assert (
+        kinds(
+            losing(scene(("walk", 2), action, ("rest", 4), place=(4, 0)), lost), on_floor_after_s=4
+        )
+        == []
+    )
 
 
 @losses
 def test_lying_down_and_getting_up(lost):
-    frames = losing(scene("lie_down", ("rest", 3), "get_up"), lost)
+    frames = losing(scene(("walk", 2), "lie_down", ("rest", 3), "get_up", place=(4, 0)), lost)
     assert kinds(frames, on_floor_after_s=4) == ["on_floor", "recovered"]
+
+
+@pytest.mark.parametrize("pitch", ["sensor pitched 25°", "sensor pitched 50°"])
+@pytest.mark.parametrize("lost", [LEGS, LOSSES["one hip"], LOSSES["head and neck"]])
+@pytest.mark.parametrize("fall", ["fall_backward", "fall_seated"])
+def test_what_is_left_shows_the_pitch(fall, lost, pitch):
+    frames = list(CONDITIONS[pitch].change(scene(fall, ("rest", 3)), 0))
+    assert kinds(losing(frames, lost)) == ["fall"]
 
 
 @pytest.mark.parametrize("fall", ["fall_backward", "fall_sideways", "fall_seated"])

@@ -11,6 +11,7 @@ import numpy as np
 from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
+from watching import LEGS
 
 from har_ros.recognition.safety import AlertStore, SafetyService, SafetySettings
 from har_ros.sensors.simulated import Person, simulate
@@ -22,7 +23,6 @@ RATE_HZ = 6
 SETTINGS = SafetySettings(on_floor_after_s=5, remind_after_s=12, sensor_lost_after_s=2)
 #: Someone must be seen for a moment before they count as down, also after a restart.
 SLACK_S = 3
-LEGS = (J.LEFT_KNEE, J.RIGHT_KNEE, J.LEFT_ANKLE, J.RIGHT_ANKLE, J.LEFT_FOOT, J.RIGHT_FOOT)
 LOSSES = [
     (),
     (J.HEAD,),

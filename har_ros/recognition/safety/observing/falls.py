@@ -30,9 +30,9 @@ _UPRIGHT_HEAD = 0.18
 _SETTLE_S = 0.75
 #: The height that people lose on purpose in a given time: at once, and then in each second.
 _UNHURRIED_TRUNK, _UNHURRIED_HIPS = (0.1, 0.26), (0.09, 0.36)
-_STANDING_TRUNK = 0.55
+_STANDING_TRUNK, _LYING_CHEST, _SEATED_HIPS = 0.55, 0.22, 0.13
 #: From a tenth to nine tenths of the way down. A quicker fall shows in its haste.
-_SLOW_FALL_S = (1.15, 2.4)
+_SLOW_FALL_S = (1.0, 2.4)
 
 
 class _Rest(NamedTuple):
@@ -135,7 +135,9 @@ def _lying(descent: Descent, rest: _Rest, chest: float, haste: float) -> float:
     if descent.feet[start] > 0.15 and descent.head[start] - descent.trunk[start] < 0.1:
         haste *= 1.3  # Nobody gets out of bed lying flat.
     off_feet = max(rest.trunk_off_feet - 0.15, descent.travel - 0.35, 0.14 - chest)
-    return min((0.22 - chest) / 0.08, (haste - 1 - 5 * max(chest - 0.16, 0)) / 0.5, off_feet / 0.05)
+    return min(
+        (_LYING_CHEST - chest) / 0.08, (haste - 1 - 5 * max(chest - 0.16, 0)) / 0.5, off_feet / 0.05
+    )
 
 
 def _seated(descent: Descent, rest: _Rest, haste: float) -> float:
@@ -144,7 +146,7 @@ def _seated(descent: Descent, rest: _Rest, haste: float) -> float:
     if descent.hand_went_first(rest.hips):
         hips_haste *= 0.75
     return min(
-        (0.13 - rest.hips) / 0.08,
+        (_SEATED_HIPS - rest.hips) / 0.08,
         (min(haste, hips_haste) - 1 - 3 * max(rest.hips - 0.08, 0)) / 0.3,
         (min(rest.trunk_off_feet, rest.hips_off_feet) - 0.18) / 0.1,
     )
@@ -166,8 +168,11 @@ def _on_all_fours(descent: Descent, rest: _Rest, haste: float) -> float:
 
 
 def _toppled_slowly(descent: Descent, rest: _Rest, chest: float) -> bool:
-    """Whether they went from standing to lying off balance, and without slowing half-way down."""
-    if chest > 0.22 or descent.trunk.max() < _STANDING_TRUNK:
+    """Whether they went from standing to the floor off balance, without slowing half-way down."""
+    # Without the legs and hands, sitting down there with care looks the same.
+    seated = rest.hips < _SEATED_HIPS and not np.isnan(rest.knees + rest.high_hand)
+    seated = seated and not descent.hand_went_first(rest.hips)
+    if not (seated or chest < _LYING_CHEST) or descent.trunk.max() < _STANDING_TRUNK:
         return False
     rows = descent.passing(rest.trunk, (0.1, 0.5, 0.9))
     if rows is None:

@@ -1,7 +1,7 @@
 """Where the floor is under one person, whether or not the sensor knows."""
 
 from collections import deque
-from math import dist, isnan
+from math import dist, inf, isnan
 from statistics import median
 from typing import NamedTuple
 
@@ -19,10 +19,12 @@ _SAME_FLOOR_M = 0.25
 #: A tilt that nothing has shown makes level ground look as steep as this at most.
 _STEEPEST_GROUND = 0.3
 #: The same, for a tilt that was taken from people standing.
-_TILT_ERROR = 0.1
+TILT_ERROR = 0.1
+#: From where someone last stood to where a new track begins.
+_USUAL_WAY_M = 1.0
 #: Legs seen to reach down this many more times than not belong to someone on a seat.
 _SURE_VOTES = 5
-#: Upright hips that have gone this far along or up belong to someone who has stood.
+#: Upright hips that have gone this far along or up belong to someone who is not on the floor.
 _WALKED_M, _RISEN_M = 0.8, 0.25
 #: A sensor is about a metre up, and most look down a little, which brings the floor nearer.
 _GUESSED_DEPTH_M = 0.85
@@ -34,24 +36,32 @@ class FloorClues(NamedTuple):
     Attributes:
         given_z: From a floor plane, the settings or the sensor's pose.
         learnt_z: From the feet of the last person who stood.
+        up_known: Without it, a given height says little of where the floor is.
     """
 
     sensor_z: float
     given_z: float | None
     learnt_z: float | None
+    up_known: bool
 
 
 class Floor(NamedTuple):
     """The floor's height.
 
     Attributes:
-        guessed: It is an assumption, as nothing has shown it yet.
-        error_m: It may be this much higher here than where they stood, by an error in the tilt.
+        guessed: It is an assumption, that not even the feet of someone seated bear out.
+        error_m: It may be this much higher here, by an error in the tilt. It is infinite until
+            the floor has been shown: trackers hang the legs of someone on the floor below it, so
+            that they cannot be told from someone on a chair.
     """
 
     z: float
     guessed: bool = False
     error_m: float = 0.0
+
+    @property
+    def shown(self) -> bool:
+        return self.error_m < inf
 
 
 class FloorEstimator:
@@ -75,40 +85,47 @@ class FloorEstimator:
             feet_z = median(self._standing_z)
             if clues.given_z is None or abs(clues.given_z - feet_z) > _SAME_FLOOR_M:
                 away_m = dist(self._stood_at, figure.points.neck[:2]) if self._stood_at else 0
-                return Floor(feet_z, False, _TILT_ERROR * min(away_m, stature_m))
-        if clues.given_z is not None:
+                return Floor(feet_z, False, TILT_ERROR * away_m)
+            return Floor(clues.given_z)
+        if clues.given_z is not None and clues.up_known:
             return Floor(clues.given_z)
 
         if figure.trunk_slope > _UPRIGHT_TRUNK:
-            if isnan(sole_z):
-                self._see_without_legs(figure.points.hips)
-            elif _legs_reach_down(figure):
-                self._seat_votes += 1
-                self._see_seated(figure.points.hips[2], sole_z, stature_m)
-            elif self._seat_votes < _SURE_VOTES:
-                self._seat_votes = max(self._seat_votes - 1, -_SURE_VOTES)
-        # Trackers hang the legs of someone on the floor below it, which looks like sitting.
+            self._see_upright(figure, sole_z, stature_m)
+        error_m = 0 if self._has_stood or clues.learnt_z is not None else inf
+        if clues.given_z is not None:
+            return Floor(clues.given_z, False, error_m)
         if (
             self._seated
             and self._seat_votes > 0
             and (clues.learnt_z is None or self._seated[0] > clues.learnt_z - _SAME_FLOOR_M)
         ):
-            return Floor(self._seated[0])
+            return Floor(self._seated[0], False, error_m)
         if clues.learnt_z is not None:
-            return Floor(clues.learnt_z)
+            return Floor(clues.learnt_z, False, TILT_ERROR * _USUAL_WAY_M)
         if self._highest_hips:
-            return Floor(self._highest_hips[2] - _STANDING_HIPS * stature_m, not self._has_stood)
-        return Floor(clues.sensor_z - _GUESSED_DEPTH_M, True)
+            floor_z = self._highest_hips[2] - _STANDING_HIPS * stature_m
+            return Floor(floor_z, not self._has_stood, error_m)
+        return Floor(clues.sensor_z - _GUESSED_DEPTH_M, True, inf)
 
     def stand_on(self, floor_z: float) -> None:
         """Take this for the floor until they next stand."""
         self._standing_z, self._stood_at = deque([floor_z], self._standing_z.maxlen), None
 
-    def _see_without_legs(self, hips: Point) -> None:
-        """The floor is no lower than if they had stood when at their highest."""
-        top = self._highest_hips or hips
-        if hips[2] >= top[2] - _STEEPEST_GROUND * dist(hips[:2], top[:2]):
-            self._highest_hips = hips
+    def _see_upright(self, figure: Figure, sole_z: float, stature_m: float) -> None:
+        hips = figure.points.hips
+        if isnan(sole_z):
+            # The floor is no lower than if they had stood when at their highest.
+            top = self._highest_hips or hips
+            if hips[2] >= top[2] - _STEEPEST_GROUND * dist(hips[:2], top[:2]):
+                self._highest_hips = hips
+        elif _legs_reach_down(figure):
+            self._seat_votes += 1
+            self._see_seated(hips[2], sole_z, stature_m)
+        else:
+            if self._seat_votes < _SURE_VOTES:
+                self._seat_votes = max(self._seat_votes - 1, -_SURE_VOTES)
+            return
         first = self._first_hips = self._first_hips or hips
         self._has_stood |= dist(hips[:2], first[:2]) > _WALKED_M or hips[2] > first[2] + _RISEN_M
 

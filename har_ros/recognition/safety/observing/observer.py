@@ -3,7 +3,6 @@
 import math
 from collections import deque
 
-from har_ros.recognition.safety.observing.axes import axes_jump
 from har_ros.recognition.safety.observing.falls import DOUBTFUL, judge
 from har_ros.recognition.safety.observing.floor_height import FloorClues
 from har_ros.recognition.safety.observing.lost_people import LostPeople
@@ -27,7 +26,6 @@ class Observer:
     def __init__(self) -> None:
         self._people: dict[int, PersonState] = {}
         self._lost = LostPeople()
-        self._last: TrackedFrame | None = None
         self._poses: deque[tuple[int, SensorPose]] = deque(maxlen=256)
         self._sensor_height_m: float | None = None
 
@@ -36,8 +34,10 @@ class Observer:
         now_ns, pose = frame.clock_ns, frame.raw.sensor_pose
         if pose and not pose.stale:
             self._poses.append((now_ns, pose))
-        if frame.tracks:
-            self._follow_axes(frame)
+        if frame.jump:
+            self._sensor_height_m, self._lost = None, LostPeople()
+            for known in self._people.values():
+                known.change_axes(frame.jump, self._floor_clues(frame))
         due = []
         for row, track in enumerate(frame.tracks):
             state = self._people.get(track)
@@ -59,7 +59,7 @@ class Observer:
             clues = self._floor_clues(frame)
             down = [state for state in self._people.values() if state.stance.down]
             for state in due:
-                self._measure(state, clues, frame.up_known, _may_be_carer(state, down), seen)
+                self._measure(state, clues, _may_be_carer(state, down), seen)
         vanished += self._lost.not_back(now_ns)
         return seen
 
@@ -69,32 +69,25 @@ class Observer:
         vanished = [last for state in in_view for last in self._vanish(state)]
         return Observation([], vanished + self._lost.likely_fallen())
 
-    def _follow_axes(self, frame: TrackedFrame) -> None:
-        before, self._last = self._last, frame
-        if before and frame.up_known and not before.up_known and (move := axes_jump(before, frame)):
-            self._sensor_height_m, self._lost = None, LostPeople()
-            for state in self._people.values():
-                state.change_axes(move, self._floor_clues(frame))
-
     def _floor_clues(self, frame: TrackedFrame) -> FloorClues:
         height_m = self._sensor_height_m
         learnt_z = None if height_m is None else frame.sensor_z - height_m
-        return FloorClues(frame.sensor_z, frame.floor_z, learnt_z)
+        return FloorClues(frame.sensor_z, frame.floor_z, learnt_z, frame.up_known)
 
     def _measure(
-        self, state: PersonState, clues: FloorClues, up_known: bool, carer: bool, seen: Observation
+        self, state: PersonState, clues: FloorClues, carer: bool, seen: Observation
     ) -> None:
         is_new, was_judged = not state.history.measurements, state.figure is not None
-        if not state.measure(clues, up_known=up_known, may_be_carer=carer):
+        if not state.measure(clues, may_be_carer=carer):
             return
         if is_new and (earlier := self._lost.claim(state, self._people.values())):
             if self._people.pop(earlier.track, None) and earlier.in_view:
                 seen.vanished.append(earlier.sighting(None))
             state.carry_on_from(earlier)
-            state.measure(clues, up_known=up_known, may_be_carer=carer)
+            state.measure(clues, may_be_carer=carer)
         fall = None
         if state.tall:
-            self._sensor_height_m = clues.sensor_z - state.history.measurements[-1].floor.z
+            self._sensor_height_m = clues.sensor_z - state.floor.z
         elif not state.fallen and (state.figure or was_judged):
             fall = judge(state.history, vanished=state.figure is None)
         if fall and fall.confidence == DOUBTFUL:

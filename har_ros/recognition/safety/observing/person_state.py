@@ -7,7 +7,7 @@ import numpy as np
 
 from har_ros.recognition.safety.observing import doubts
 from har_ros.recognition.safety.observing.figure import Figure, Joints
-from har_ros.recognition.safety.observing.floor_height import FloorClues, FloorEstimator
+from har_ros.recognition.safety.observing.floor_height import Floor, FloorClues, FloorEstimator
 from har_ros.recognition.safety.observing.history import History, Measurement
 from har_ros.recognition.safety.observing.records import STEADY_NS, Fall, Sighting
 from har_ros.recognition.safety.observing.stance import Stance, is_tall, stance_of
@@ -53,18 +53,23 @@ class PersonState:
         self.figure: Figure | None = None
         self.stance, self.steady_ns, self._changed_ns = Stance(), 0, stamp_ns
         self.in_view = self.is_person = self.tall = self.fallen = self.was_up = False
-        self.doubt, self._leapt = "", False
+        self.doubt: doubts.Doubt | None = None
+        self._leapt = self._was_tall = False
         self.possible_fall: Fall | None = None
         self.held_fall: Fall | None = None
         self._source = (Frame(stamp_ns), 0)
         self._blind_since_ns: int | None = None
-        self._stature, self._floor_doubt = Stature(), doubts.FloorDoubt(stamp_ns)
+        self._stature = Stature()
         self._floor_estimator, self._pinned = FloorEstimator(), doubts.PinnedHips()
         self._stillness = Stillness(stamp_ns)
 
     @property
     def steady(self) -> bool:
         return self.steady_ns >= STEADY_NS
+
+    @property
+    def floor(self) -> Floor:
+        return self.history.measurements[-1].floor
 
     @property
     def hips_hidden(self) -> bool:
@@ -97,7 +102,7 @@ class PersonState:
         self.person, self.in_view, self._source = frame.people[row], True, (frame.raw, row)
         self.history.add_frame(frame.clock_ns, frame.bodies.positions[row])
 
-    def measure(self, clues: FloorClues, *, up_known: bool, may_be_carer: bool) -> bool:
+    def measure(self, clues: FloorClues, *, may_be_carer: bool) -> bool:
         """Judge the latest frames. False if they show something that is nobody."""
         since_ns = self.next_measure_ns - _MEASURE_NS
         self.next_measure_ns, self._leapt = self.seen_ns + _MEASURE_NS, False
@@ -121,15 +126,17 @@ class PersonState:
             if figure := Figure.of(joints, stature_m):
                 self._take(stamp_ns, figure, stature_m, clues, may_be_carer)
                 self._stillness.see(stamp_ns, joints)
-                unsure = self.history.measurements[-1].floor.guessed and not self.stance.down
-                self.doubt = self._floor_doubt.see(stamp_ns, figure if unsure else None, up_known)
+                self.doubt = None
+                if self.stance.may_be_down:
+                    urgent = self.stance.flat and self.floor.guessed and not clues.up_known
+                    self.doubt = doubts.NO_UP if urgent else doubts.NO_FLOOR
                 return True
         if self._blind_since_ns is None:
             self._blind_since_ns = self.seen_ns
         if self.figure is None or self.seen_ns - self._blind_since_ns > _HOLD_NS:
             # Trackers give a body without any joint for nobody.
             is_empty = np.isnan(self.history.frames[-1][1]).all()
-            self._cannot_judge("" if is_empty else doubts.TOO_FEW_JOINTS)
+            self._cannot_judge(None if is_empty else doubts.TOO_FEW_JOINTS)
         return True
 
     def sighting(self, fall: Fall | None) -> Sighting:
@@ -138,11 +145,11 @@ class PersonState:
             self.person,
             self.place,
             self.stance.down,
-            self.stance.up,
+            self.stance.up and not self.stance.may_be_down,
             self.steady_ns,
             self.was_up,
             self._leapt,
-            self.figure is not None and self.history.measurements[-1].floor.guessed,
+            self.figure is not None and self.floor.guessed,
             self._stillness.since_ns if self.figure else None,
             fall,
             self.doubt,
@@ -170,7 +177,7 @@ class PersonState:
             lowest_z = self.figure.knee_z
         lowest_z -= _LANDED_HIPS * last.stature_m
         self._floor_estimator.stand_on(max(last.floor.z, lowest_z))
-        self.doubt, self.fallen = "", True
+        self.doubt, self.fallen = None, True
         self._set_stance(Stance(down=True), last.stamp_ns)
 
     def carry_on_from(self, earlier: "PersonState") -> None:
@@ -180,7 +187,7 @@ class PersonState:
         self.history.frames += frames
         self._stature, self._floor_estimator = earlier._stature, earlier._floor_estimator
         self.fallen, self.was_up = earlier.fallen, earlier.was_up and not earlier.stance.down
-        self.figure, self.next_measure_ns = None, self.seen_ns
+        self.figure, self.next_measure_ns, self._was_tall = None, self.seen_ns, earlier._was_tall
 
     def change_axes(self, move: Callable[[Floats], Floats], clues: FloorClues) -> None:
         """Up was somewhere else than assumed, so measure the last seconds again."""
@@ -196,9 +203,10 @@ class PersonState:
                     due_ns = stamp_ns + _MEASURE_NS
 
     def _stature_m(self, joints: Joints) -> float:
-        if not self.stance.down:
-            self._stature.see(joints)
         # Trackers shrink people who lie.
+        self._was_tall |= self.tall
+        if self.tall or not (self._was_tall or self.stance.down):
+            self._stature.see(joints)
         shrunk = not self.was_up and (self.stance.down or self.stance.flat)
         return max(self._stature.metres, USUAL_STATURE_M if shrunk else 0)
 
@@ -238,7 +246,7 @@ class PersonState:
         if stance.up and self.steady:
             self.fallen, self.was_up = False, True
 
-    def _cannot_judge(self, doubt: str) -> bool:
+    def _cannot_judge(self, doubt: doubts.Doubt | None) -> bool:
         self.doubt, self.figure, self.tall = doubt, None, False
         self._set_stance(Stance(), self.seen_ns)
         return True

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from har_ros.recognition.safety.observing.doubts import Doubt
 from har_ros.recognition.safety.records import Place
 from har_ros.skeleton import to_ns
 
@@ -32,7 +33,7 @@ class Sighting(NamedTuple):
         floor_guessed: Nothing has shown where the floor is.
         still_since_ns: When they last moved; None while they lie or recline to rest.
         fall: The fall that they have just had, given once.
-        doubt: Why they might be on the floor unnoticed, in a fixed sentence; "" if they cannot.
+        doubt: Why they might be on the floor unnoticed, if they might.
     """
 
     track: int
@@ -46,7 +47,7 @@ class Sighting(NamedTuple):
     floor_guessed: bool
     still_since_ns: int | None
     fall: Fall | None = None
-    doubt: str = ""
+    doubt: Doubt | None = None
 
     @property
     def steady(self) -> bool:

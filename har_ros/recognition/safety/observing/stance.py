@@ -3,11 +3,10 @@
 Lengths without a unit are in statures, and heights are above the person's floor.
 """
 
-from math import dist
 from typing import NamedTuple
 
 from har_ros.recognition.safety.observing.figure import Figure
-from har_ros.recognition.safety.observing.floor_height import Floor
+from har_ros.recognition.safety.observing.floor_height import TILT_ERROR, Floor
 from har_ros.tracking.posture import BENDING, LYING, SITTING
 
 #: Head this far above the ankles: standing at full height.
@@ -16,10 +15,9 @@ TALL = 0.78
 PLANTED_KNEE, PLANTED_HAND = 0.11, 0.16
 #: A chest or hips below these put someone down, and they stay so until a little above them.
 _LYING_CHEST, _STAYING_DOWN = 0.19, 0.04
-_FLOOR_SITTING_HIPS, _FLOOR_SITTING_CHEST = 0.1, 0.36
+_FLOOR_SITTING_HIPS, _FLOOR_SITTING_CHEST = 0.1, 0.4
 #: Trackers prop up someone who lies facing them, and hang the legs far below the floor.
 _HANGING_FEET, _HANGING_CHEST = 0.22, 0.3
-_TUCKED_FEET = 0.2
 _SEAT_HIPS, _RISEN_HIPS = 0.19, 0.38
 #: The slopes of a trunk on hands and knees, and of one that lies.
 _CRAWLING_TRUNK, FLAT_TRUNK = 0.45, 0.55
@@ -35,12 +33,14 @@ class Stance(NamedTuple):
         up: Standing, or on furniture.
         flat: Lying, on whatever it may be.
         reclined: Lying, leaning back, or with a foot up.
+        may_be_down: Not `down`, but they would be if the floor were as high as it may be.
     """
 
     down: bool = False
     up: bool = False
     flat: bool = False
     reclined: bool = False
+    may_be_down: bool = False
 
 
 _STANDING = Stance(up=True)
@@ -66,15 +66,10 @@ def stance_of(
     slack = _STAYING_DOWN if was_down else 0
 
     hanging = height(ankle[2]) < -_HANGING_FEET and chest < _HANGING_CHEST
-    error = floor.error_m / stature_m if trunk_slope < FLAT_TRUNK else 0
-    lying = chest < _LYING_CHEST + slack + error or hanging
-    seated = (
-        hips < _FLOOR_SITTING_HIPS + slack
-        and chest < _FLOOR_SITTING_CHEST + slack
-        and not (
-            dist(points.hips[:2], ankle[:2]) < _TUCKED_FEET * stature_m and hips > height(ankle[2])
-        )
-    )
+    error = floor.error_m / stature_m if floor.shown else 0
+    likely_error = min(error, TILT_ERROR) if trunk_slope < FLAT_TRUNK else 0
+    lying = chest < _LYING_CHEST + slack + likely_error or hanging
+    seated = hips < _FLOOR_SITTING_HIPS + slack and chest < _FLOOR_SITTING_CHEST + slack
     # Hidden knees count as planted, if the hips are no higher than a thigh is long.
     on_all_fours = (
         trunk_slope < _CRAWLING_TRUNK
@@ -95,4 +90,5 @@ def stance_of(
         trunk_slope < FLAT_TRUNK and posture != BENDING,
         posture != BENDING
         and (trunk_slope < _RECLINED_TRUNK or points.hips[2] - feet_z < _RAISED_FEET * stature_m),
+        not down and (not floor.shown or chest < _LYING_CHEST + error),
     )
