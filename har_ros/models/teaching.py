@@ -2,28 +2,31 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from warnings import catch_warnings, simplefilter
 
 import numpy as np
 
 from har_ros.errors import ModelError
+from har_ros.models.fusion.calibration import START_AND_GO_ON, USUAL_TO_START
 from har_ros.models.fusion.embedding import Embedding
-from har_ros.models.fusion.model import REST_CLASSES, FusionModel, statistics_arrays
-from har_ros.models.fusion.samples import clip_samples, live_samples
+from har_ros.models.fusion.gates import gates_for, label_gates, moments_of, with_constant
+from har_ros.models.fusion.model import NOTHING_FROM, FusionModel, statistics_arrays
+from har_ros.models.fusion.samples import clip_samples, live_samples, near_miss_windows
 from har_ros.models.fusion.segments import gather_segments
-from har_ros.models.fusion.statistics import ClassStatistics, ClassSums
+from har_ros.models.fusion.statistics import REST_CLASSES, ClassStatistics, ClassSums
 from har_ros.models.model import PHASES, Model
-from har_ros.models.shared.examples import (
-    MAX_LABELS,
-    check_examples,
-    typical_durations_s,
-    with_subjects,
-)
+from har_ros.models.shared.examples import MAX_LABELS, typical_durations_s, with_subjects
 from har_ros.models.shared.sides import mirror_labels
-from har_ros.skeleton import IDLE, UNKNOWN, Motion
+from har_ros.models.teaching_examples import usable_clips
+from har_ros.skeleton import IDLE, UNKNOWN, Floats, Motion
 
-MIN_EXAMPLES = 2
-_MIN_EXAMPLE_S = 0.3
 _WINDOWS, _CLIPS = 800, 160
+#: What is taught as nothing gets a gate for each second, within these limits for one lesson.
+_NOTHING_GATES, _WINDOWS_PER_GATE = (12, 48), 50
+#: A lesson of nothing weighs as much as one label among this many.
+_NOTHING_AMONG = 10
+#: A gate of nothing is dropped if it takes in this share of an activity that is taught later.
+_MOST_OVERLAP = 0.1
 
 
 def teach(model: Model, label: str, examples: Sequence[Motion]) -> Model:
@@ -31,6 +34,7 @@ def teach(model: Model, label: str, examples: Sequence[Motion]) -> Model:
 
     Each example is a levelled clip of the activity, or a stream in which it is labelled. Teaching
     a label that the model has weighs the examples as much as all that it knew of that label.
+    The label `unknown` says that the examples were nothing: such movement then gives no event.
 
     >>> from har_ros.models import load_model
     >>> from har_ros.sensors.simulated import Person, simulate
@@ -40,54 +44,79 @@ def teach(model: Model, label: str, examples: Sequence[Motion]) -> Model:
     'greet'
 
     Raises:
-        ModelError: The model is of another method, or the examples are too few or too short.
+        ModelError: The model is of another method, or the examples are too few, too short or still.
     """
     if not isinstance(model, FusionModel):
         raise ModelError(f"only fusion models can be taught, and this is a {model.method} model")
-    if not label.strip() or label in (IDLE, UNKNOWN):
+    if not label.strip() or label == IDLE:
         raise ModelError(f"'{label}' cannot name an activity; choose another label")
-    labels = tuple(dict.fromkeys((*model.labels, label)))
-    if len(labels) > MAX_LABELS:
+    if len({*model.labels, label} - {UNKNOWN}) > MAX_LABELS:
         raise ModelError(f"the model already has {MAX_LABELS} labels, which is the limit")
-    clips = _clips_of(label, examples)
+    clips, random = usable_clips(label, examples), np.random.default_rng(0)
+    if label == UNKNOWN:
+        taught = _with_nothing(model, clips, random)
+    else:
+        taught = _with_activity(model, label, clips, random)
+    lessons = {**model.card.get("taught", {}), label: f"{len(clips)} examples"}
+    return replace(taught, card=with_subjects(model.card | {"taught": lessons}, clips))
+
+
+def _with_activity(
+    model: FusionModel, label: str, clips: list[Motion], random: np.random.Generator
+) -> FusionModel:
+    labels = tuple(dict.fromkeys((*model.labels, label)))
     number, segments = labels.index(label), gather_segments(clips)
     twins, embed = mirror_labels(clips), Embedding(model.arrays)
-    random = np.random.default_rng(0)
 
     live = live_samples(segments, twins, _WINDOWS, random)
     inside = live.labels == label
-    phases = ClassSums.of(embed(live.windows[inside]), live.phases[inside], PHASES)
+    points = embed(live.windows[inside])
+    phases = ClassSums.of(points, live.phases[inside], PHASES)
     whole = clip_samples(segments, twins, _CLIPS, random)
     clip = ClassSums.of(embed(whole.windows), whole.phases, 1)
-    arrays = dict(model.arrays)
     first_phase = REST_CLASSES + PHASES * number
-    for name, sums, first in (("live", phases, first_phase), ("clip", clip, number)):
-        arrays |= statistics_arrays(name, _joined(model.statistics(name), sums, first, len(labels)))
-    taught = {**model.card.get("taught", {}), label: f"{len(clips)} examples"}
+    statistics = _joined(model.statistics("live"), phases, first_phase, len(labels))
+    of_clips = _joined(model.statistics("clip"), clip, number, len(labels))
+    arrays = model.arrays | statistics_arrays("live", statistics)
+    arrays |= statistics_arrays("clip", of_clips)
+
+    def with_row(old: Floats, row: Floats) -> Floats:
+        return np.vstack([old[:number], row, old[number + 1 :]])
+
+    near_misses = moments_of(embed(near_miss_windows(segments, random)))
+    arrays["gates"] = with_row(model.gates, label_gates(statistics, near_misses)[number])
+    familiarity = with_row(model.familiarity, USUAL_TO_START * START_AND_GO_ON)
+    # The newest lesson holds, if this movement was once taught as nothing.
+    scores = with_constant(points[live.phases[inside] == PHASES // 2]) @ model.nothing.T
+    arrays["nothing"] = model.nothing[(scores > NOTHING_FROM).mean(0) < _MOST_OVERLAP]
     return replace(
         model,
         labels=labels,
-        arrays=arrays,
+        settings=model.settings | {"familiarity": familiarity.tolist()},
+        arrays={name: array for name, array in arrays.items() if array.size},
         durations_s=model.durations_s | typical_durations_s(clips),
-        card=with_subjects(model.card | {"taught": taught}, clips),
     )
 
 
-def _clips_of(label: str, examples: Sequence[Motion]) -> list[Motion]:
-    clips = []
-    for example in examples:
-        marked = [clip for clip in example.clips() if clip.label == label]
-        if not marked and len({span.label for span in example.spans}) > 1:
-            raise ModelError(f"{example.name} has several activities, and none is '{label}'")
-        if not marked and (not len(example) or example.duration_s < _MIN_EXAMPLE_S):
-            raise ModelError(f"{example.name or 'an example'} lasts under {_MIN_EXAMPLE_S} s")
-        clips += marked or [clip.labelled(label) for clip in example.clips() or [example]]
-    if len(clips) < MIN_EXAMPLES:
-        raise ModelError(
-            f"teaching needs at least {MIN_EXAMPLES} examples, and five is better; got {len(clips)}"
-        )
-    check_examples(clips)
-    return clips
+def _with_nothing(
+    model: FusionModel, clips: list[Motion], random: np.random.Generator
+) -> FusionModel:
+    """The examples may show anything, so each kind of moment in them gets its own gate."""
+    from scipy.cluster.vq import kmeans2
+
+    segments = gather_segments(clips)
+    count = int(np.clip(sum(clip.duration_s for clip in clips), *_NOTHING_GATES))
+    embed, known = Embedding(model.arrays), model.statistics("live")
+    points = embed(live_samples(segments, {}, count * _WINDOWS_PER_GATE, random).windows)
+    with catch_warnings():
+        simplefilter("ignore")  # of clusters that come out empty, which are dropped
+        _, kinds = kmeans2(points, points[:: len(points) // count], minit="matrix")
+    _, kinds = np.unique(kinds, return_inverse=True)
+    sums = ClassSums.of(points, kinds, kinds.max() + 1)
+    both = _joined(known, sums, len(known.shares), _NOTHING_AMONG)
+    near_misses = moments_of(embed(near_miss_windows(segments, random)))
+    gates = gates_for(both.means[len(known.shares) :], both, near_misses)
+    return replace(model, arrays=model.arrays | {"nothing": np.vstack([model.nothing, gates])})
 
 
 def _joined(old: ClassStatistics, sums: ClassSums, first: int, label_count: int) -> ClassStatistics:

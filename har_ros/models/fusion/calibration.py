@@ -6,21 +6,26 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.optimize import minimize
 
-from har_ros.models.fusion.model import REST_CLASSES, live_probabilities, vote
+from har_ros.models.fusion.gates import label_gates, with_constant
+from har_ros.models.fusion.model import best_labels, live_probabilities, vote
 from har_ros.models.fusion.segments import Segment
-from har_ros.models.fusion.statistics import ClassSums, Discriminant, softmax
+from har_ros.models.fusion.statistics import REST_CLASSES, ClassSums, Discriminant, softmax
 from har_ros.models.model import PHASES
 from har_ros.skeleton import Booleans, Floats, Integers
 
 _FOLDS = 5
 #: What is usual. Estimates are drawn towards these, so that little data gives no wild values.
 _USUAL_SHARPNESS, _USUAL_CLIP_WEIGHTS = 0.15, np.array([7.0, 0.6])
-_USUAL_COSINES = np.linspace(0.45, 0.8, 30)
 _SHARPNESSES = _USUAL_SHARPNESS * np.geomspace(0.25, 4, 13)
-#: How many standard deviations below the usual cosine an activity may start, and go on.
-_DEVIATIONS = np.array([0.65, 2.1])
-#: One person's repeats have about this much more cosine than a stranger's will.
-_SAME_PERSON_COSINE = 0.12
+#: An example's peak is this quantile of its windows' familiarity. An activity may start this many
+#: standard deviations below the usual peak.
+_PEAK, _DEVIATIONS = 0.75, 0.8
+#: The familiarity to start at if there are too few peaks to tell, and at the most.
+USUAL_TO_START, _FEWEST_PEAKS, _MOST_TO_START = 0.55, 5, 0.9
+#: The shares of that familiarity at which it may start, and go on.
+START_AND_GO_ON = np.array([1, 0.65])
+#: A stranger has about this share of the familiarity that one person's repeats have.
+_STRANGER_SHARE = 0.7
 
 
 class Embedded(NamedTuple):
@@ -33,10 +38,11 @@ class Embedded(NamedTuple):
 
 
 class HeldOutFold(NamedTuple):
-    """A classifier of the other folds, and where it places this fold's points."""
+    """A classifier of the other folds, and this fold's points as it places and gates them."""
 
     classifier: Discriminant
     points: Embedded
+    gated: Floats
 
 
 def folds_of(segments: Sequence[Segment]) -> Integers:
@@ -48,9 +54,12 @@ def folds_of(segments: Sequence[Segment]) -> Integers:
 
 
 def cross_validated(
-    points: Embedded, folds: Integers, count: int
+    points: Embedded, folds: Integers, count: int, near_misses: Floats | None = None
 ) -> tuple[ClassSums, dict[int, HeldOutFold]]:
-    """The sums of all points, and each fold without which there is still something to learn."""
+    """The sums of all points, and each fold without which there is still something to learn.
+
+    Gates are fitted if the moments of near misses are given.
+    """
     masks = {int(fold): folds[points.segments] == fold for fold in np.unique(folds)}
     parts = [
         ClassSums.of(points.values[mask], points.classes[mask], count) for mask in masks.values()
@@ -61,10 +70,14 @@ def cross_validated(
         others = ClassSums(*(whole - own for whole, own in zip(total, part, strict=True)))
         kept = mask & (others.counts[points.classes] > 0)
         if np.count_nonzero(others.counts) > 1 and kept.any():
-            classifier = others.statistics().discriminant()
+            statistics = others.statistics()
+            classifier = statistics.discriminant()
             own = Embedded(*(values[kept] for values in points))
+            gated = np.empty(0)
+            if near_misses is not None:
+                gated = with_constant(own.values) @ label_gates(statistics, near_misses).T
             held_out[fold] = HeldOutFold(
-                classifier, own._replace(values=classifier.place(own.values))
+                classifier, own._replace(values=classifier.place(own.values)), gated
             )
     return total, held_out
 
@@ -79,8 +92,11 @@ def calibrate(
         return float(penalty + sum(_log_loss(fold, sharpness) for fold in live.values()))
 
     sharpness = float(min(_SHARPNESSES, key=cost))
-    cosines = np.concatenate([_USUAL_COSINES, *(_cosines(f, sharpness) for f in live.values())])
-    usual = cosines.mean() - (0 if by_subject else _SAME_PERSON_COSINE)
+    peaks = np.array([peak for fold in live.values() for peak in _peaks(fold, sharpness)])
+    to_start = USUAL_TO_START
+    if len(peaks) >= _FEWEST_PEAKS:
+        to_start = np.clip(peaks.mean() - _DEVIATIONS * peaks.std(), 0, _MOST_TO_START)
+        to_start *= 1 if by_subject else _STRANGER_SHARE
     evidence = [
         pair
         for fold in sorted(live.keys() & clips.keys())
@@ -88,7 +104,7 @@ def calibrate(
     ]
     return {
         "sharpness": sharpness,
-        "familiarity": np.maximum(usual - _DEVIATIONS * cosines.std(), 0).tolist(),
+        "familiarity": (to_start * START_AND_GO_ON).tolist(),
         "clip_weights": _clip_weights(evidence).tolist(),
     }
 
@@ -104,11 +120,14 @@ def _log_loss(fold: HeldOutFold, sharpness: float) -> float:
     return float(-np.log((probabilities * right).sum(1) + 1e-3).sum())
 
 
-def _cosines(fold: HeldOutFold, sharpness: float) -> Floats:
-    """The cosine of each window of an activity that is rightly recognised."""
+def _peaks(fold: HeldOutFold, sharpness: float) -> Iterator[float]:
+    """The peak of each segment of an activity, among its windows that are rightly recognised."""
     probabilities, cosines = live_probabilities(fold.classifier, fold.points.values, sharpness)
+    familiarity = cosines * fold.gated[np.arange(len(cosines)), best_labels(probabilities)]
     found = _labels(probabilities.argmax(1))
-    return np.asarray(cosines[(found >= 0) & (found == _labels(fold.points.classes))])
+    right = (found >= 0) & (found == _labels(fold.points.classes))
+    for segment in np.unique(fold.points.segments[right]):
+        yield float(np.quantile(familiarity[right & (fold.points.segments == segment)], _PEAK))
 
 
 def _clip_evidence(

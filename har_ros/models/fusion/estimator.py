@@ -7,9 +7,11 @@ from sklearn.utils.extmath import randomized_svd
 from har_ros.models.estimator import MotionClassifier
 from har_ros.models.fusion.calibration import Embedded, calibrate, cross_validated, folds_of
 from har_ros.models.fusion.embedding import Embedding
-from har_ros.models.fusion.model import REST_CLASSES, FusionModel, statistics_arrays
-from har_ros.models.fusion.samples import Samples, clip_samples, live_samples
+from har_ros.models.fusion.gates import label_gates, moments_of
+from har_ros.models.fusion.model import FusionModel, statistics_arrays
+from har_ros.models.fusion.samples import Samples, clip_samples, live_samples, near_miss_windows
 from har_ros.models.fusion.segments import BACKGROUND, gather_segments
+from har_ros.models.fusion.statistics import REST_CLASSES
 from har_ros.models.fusion.time_grids import LIVE_WINDOWS_S
 from har_ros.models.model import PHASES
 from har_ros.models.shared.descriptor import BLOCKS, describe_windows, draw_waves
@@ -46,22 +48,26 @@ class Fusion(MotionClassifier):
 
         live = live_samples(segments, twins, per_label(*_WINDOWS, _MOST_WINDOWS), random)
         whole = clip_samples(segments, twins, per_label(*_CLIPS, _MOST_CLIPS), random)
-        arrays = self._learn_embedding([live.windows, whole.windows], random)
+        others = near_miss_windows(segments, random)
+        arrays = self._learn_embedding([live.windows, whole.windows, others[::7]], random)
         embed, folds = Embedding(arrays), folds_of(segments)
+        near_misses = moments_of(embed(others))
 
         values = embed(live.windows)
         points = Embedded(
             values, self._live_classes(live, values, labels), live.segments, live.mirrored
         )
-        live_sums, live_folds = cross_validated(points, folds, REST_CLASSES + PHASES * len(labels))
+        count = REST_CLASSES + PHASES * len(labels)
+        live_sums, live_folds = cross_validated(points, folds, count, near_misses)
         points = Embedded(
             embed(whole.windows), _numbers(whole, labels), whole.segments, whole.mirrored
         )
         clip_sums, clip_folds = cross_validated(points, folds, len(labels))
 
-        arrays |= statistics_arrays("live", live_sums.statistics()) | statistics_arrays(
-            "clip", clip_sums.statistics()
-        )
+        statistics = live_sums.statistics()
+        arrays |= statistics_arrays("live", statistics)
+        arrays |= statistics_arrays("clip", clip_sums.statistics())
+        arrays["gates"] = label_gates(statistics, near_misses)
         by_subject = len({segment.subject for segment in segments}) > 1
         settings = calibrate(live_folds, clip_folds, by_subject=by_subject)
         return FusionModel(labels, settings, arrays, window_s=max(LIVE_WINDOWS_S) + 0.3)

@@ -7,19 +7,20 @@ import numpy as np
 
 from har_ros.features import BodyFeatures
 from har_ros.models.fusion.embedding import Embedding
-from har_ros.models.fusion.statistics import ClassStatistics, Discriminant, softmax
+from har_ros.models.fusion.gates import with_constant
+from har_ros.models.fusion.statistics import REST_CLASSES, ClassStatistics, Discriminant, softmax
 from har_ros.models.fusion.time_grids import CLIP_GRID, LAG_S, LIVE_GRID_S
 from har_ros.models.model import PHASES, Decisions, Model, Window, check_arrays
 from har_ros.models.shared.descriptor import SIZE, WAVES_SHAPE, describe_windows, movement_m
 from har_ros.models.shared.trace import Trace, sample
-from har_ros.skeleton import CORE_COUNT, IDLE, UNKNOWN, Floats
+from har_ros.skeleton import CORE_COUNT, IDLE, UNKNOWN, Floats, Integers
 
-#: Background has this many classes of its own, for standing, sitting, moving about and so on.
-REST_CLASSES = 6
 #: Background as a whole is given this prior, against 1 for each phase of an activity.
 _REST_PRIOR = 0.2
-#: Over about this range of cosines, a window goes from taught to unknown.
+#: Over about this range of familiarity, a window goes from taught to unknown.
 _DOUBT_WIDTH = 0.08
+#: A window that scores this much on a gate of `nothing` is as likely as not to be nothing.
+NOTHING_FROM = 0.55
 #: Background in which no joint strays further than this is `idle`, and any other is `unknown`.
 _IDLE_MOVEMENT_M = 0.05
 _MOST_CLIP_DECISIONS = 48
@@ -30,11 +31,13 @@ class FusionModel(Model):
     """Two linear classifiers on one embedding: `live` for rolling windows, `clip` for whole clips.
 
     The live one has `REST_CLASSES` classes of background, then one for each phase of each label.
+    A window's familiarity is its cosine with its best class, times that label's score in `gates`.
+    The gates in `nothing` find movement that was taught as `unknown`. Either array may be absent.
 
     Settings:
         sharpness: The factor on live log-likelihoods that calibrates them.
-        familiarity: The cosine with its best class that a window needs for an activity to start,
-            and for one to go on.
+        familiarity: What a window needs for an activity to start, and for one to go on: one pair,
+            or a pair for each label.
         clip_weights: How much the clip classifier and the live one's vote weigh for a clip.
     """
 
@@ -60,9 +63,12 @@ class FusionModel(Model):
             expected[f"{name}_shares"] = np.float32, (classes,)
             expected[f"{name}_means"] = np.float16, (classes, views * size)
             expected[f"{name}_factor"] = np.float16, (views * size, views * size)
+        for name, count in (("gates", len(self.labels)), ("nothing", len(self.nothing))):
+            if name in self.arrays:
+                expected[name] = np.float32, (count, len(LIVE_GRID_S) * size + 1)
         check_arrays(self.arrays, expected)
-        pairs = np.array([self.settings["clip_weights"], self.settings["familiarity"]], float)
-        numbers = *pairs.reshape(4), self.settings["sharpness"]
+        pairs = np.array([self.settings["clip_weights"], *self.familiarity], float)
+        numbers = *pairs.flat, self.settings["sharpness"]
         if not all(0 <= number < 1e3 for number in numbers):
             raise ValueError("its settings are out of range")
         # This also spares a node the wait at its first decision.
@@ -88,12 +94,15 @@ class FusionModel(Model):
 
     def decide(self, windows: Sequence[Window]) -> Decisions:
         traces = [Trace.of(*window) for window in windows]
-        recent = self._describe(np.array([sample(t, t.times_s[-1] + LIVE_GRID_S) for t in traces]))
+        recent = self._describe_recent(traces)
         live, cosines = self._live_probabilities(recent)
-        to_start, to_go_on = self.settings["familiarity"]
+        best = best_labels(live)
+        weights, biases = self._gates
+        familiarity = cosines * np.maximum((weights[best] * recent).sum(1) + biases[best], 0)
+        to_start, to_go_on = self.familiarity[best].T
         quiet = movement_m(recent) < _IDLE_MOVEMENT_M
         still = np.array([q and trace.is_still() for q, trace in zip(quiet, traces, strict=True)])
-        credit = (0.5 + 0.5 * np.tanh((cosines - to_go_on) / _DOUBT_WIDTH)) * ~still
+        credit = _above(familiarity, to_go_on) * (1 - self._like_nothing(recent)) * ~still
         taught = live[:, REST_CLASSES:] * credit[:, None]
         idle = np.maximum((1 - taught.sum(1)) * quiet, still)
 
@@ -102,7 +111,28 @@ class FusionModel(Model):
         probabilities[:, : len(self.labels)] = taught.reshape(len(windows), -1, PHASES)
         probabilities[:, labels.index(IDLE), 0] = idle
         probabilities[:, labels.index(UNKNOWN), 0] = 1 - taught.sum(1) - idle
-        return Decisions(np.maximum(probabilities, 0), cosines > to_start)
+        return Decisions(np.maximum(probabilities, 0), familiarity > to_start)
+
+    def like_nothing(self, windows: Sequence[Window]) -> Floats:
+        """How much each rolling window looks like what was taught as `unknown`, from 0 to 1."""
+        if "nothing" not in self.arrays:
+            return np.zeros(len(windows))
+        return self._like_nothing(self._describe_recent([Trace.of(*window) for window in windows]))
+
+    @cached_property
+    def familiarity(self) -> Floats:
+        """That setting as `(len(labels), 2)`."""
+        return np.broadcast_to(np.array(self.settings["familiarity"], float), (len(self.labels), 2))
+
+    @property
+    def gates(self) -> Floats:
+        """One for each label. Without the array, each is always 1."""
+        return self.arrays.get("gates", self._open_gates(len(self.labels)))
+
+    @property
+    def nothing(self) -> Floats:
+        """The gates of what was taught as `unknown`; there may be none."""
+        return self.arrays.get("nothing", self._open_gates(0))
 
     def statistics(self, name: str) -> ClassStatistics:
         """The `live` or the `clip` classifier as it is stored."""
@@ -115,6 +145,18 @@ class FusionModel(Model):
         windows = samples.reshape(-1, *samples.shape[2:])
         return describe_windows(windows, self.arrays["waves"]).reshape(len(samples), -1)
 
+    def _describe_recent(self, traces: Sequence[Trace]) -> Floats:
+        return self._describe(np.array([sample(t, t.times_s[-1] + LIVE_GRID_S) for t in traces]))
+
+    def _like_nothing(self, descriptors: Floats) -> Floats:
+        if "nothing" not in self.arrays:
+            return np.zeros(len(descriptors))
+        weights, biases = self._nothing
+        return _above((descriptors @ weights.T + biases).max(1), NOTHING_FROM)
+
+    def _open_gates(self, count: int) -> Floats:
+        return with_constant(np.zeros((count, self.arrays["live_means"].shape[1]), np.float32))
+
     def _live_probabilities(self, descriptors: Floats) -> tuple[Floats, Floats]:
         places = self._live.place(descriptors)
         return live_probabilities(self._live, places, self.settings["sharpness"])
@@ -126,6 +168,18 @@ class FusionModel(Model):
     @cached_property
     def _clip(self) -> Discriminant:
         return self._on_descriptors("clip")
+
+    @cached_property
+    def _gates(self) -> tuple[Floats, Floats]:
+        return self._gates_on_descriptors(self.gates)
+
+    @cached_property
+    def _nothing(self) -> tuple[Floats, Floats]:
+        return self._gates_on_descriptors(self.nothing)
+
+    def _gates_on_descriptors(self, gates: Floats) -> tuple[Floats, Floats]:
+        weights, biases = Embedding(self.arrays).folded_into(gates[:, :-1].T, gates[:, -1])
+        return np.ascontiguousarray(weights.T), biases
 
     def _on_descriptors(self, name: str) -> Discriminant:
         classifier = self.statistics(name).discriminant()
@@ -155,6 +209,15 @@ def live_probabilities(
     logits = sharpness * likelihoods + np.log(priors + 1e-35)
     best = REST_CLASSES + logits[:, REST_CLASSES:].argmax(1)
     return softmax(logits), cosines[np.arange(len(best)), best]
+
+
+def best_labels(live: Floats) -> Integers:
+    """The label of the likeliest activity class in each row of live probabilities."""
+    return np.asarray(live[:, REST_CLASSES:].argmax(1) // PHASES)
+
+
+def _above(values: Floats, limits: Floats | float) -> Floats:
+    return np.asarray(0.5 + 0.5 * np.tanh((values - limits) / _DOUBT_WIDTH))
 
 
 def vote(live: Floats) -> Floats:

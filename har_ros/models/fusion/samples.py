@@ -9,12 +9,14 @@ import numpy as np
 from har_ros.models.fusion.segments import BACKGROUND, Segment, in_made_up_stream
 from har_ros.models.fusion.time_grids import CLIP_GRID, LAG_S, LIVE_GRID_S
 from har_ros.models.model import PHASES, phase_lengths_s
+from har_ros.models.shared.near_misses import near_miss
 from har_ros.models.shared.trace import Trace, mirror, sample, stand_in_for
 from har_ros.skeleton import CORE_COUNT, IDLE, UNKNOWN, Booleans, Floats, Integers, Joint
 from har_ros.skeleton import quaternions as quat
 
 _WINDOWS_PER_PHASE = (2, 4, 2)
 _WINDOWS_PER_REST = 2
+_NEAR_MISSES, _WINDOWS_PER_NEAR_MISS = 400, 5
 _LEGS = {Joint.LEFT_KNEE, Joint.RIGHT_KNEE, Joint.LEFT_ANKLE, Joint.RIGHT_ANKLE}
 #: Background gets this many labels' worth of windows for each label, because it is so varied.
 _BACKGROUND_SHARE = 0.5
@@ -90,6 +92,22 @@ def live_samples(
         windows = sample(_slowed(segment.trace, random), times_s)
         parts.append((variant, windows, labels, np.resize(phases, len(labels))))
     return _varied(parts, random)
+
+
+def near_miss_windows(segments: Sequence[Segment], random: np.random.Generator) -> Floats:
+    """Rolling windows of made-up movement, from the poses in which the segments start.
+
+    The bodies and the tracker are the same, so only the movement tells them from the segments.
+    """
+    parts = []
+    for number in random.integers(len(segments), size=_NEAR_MISSES):
+        segment = segments[number]
+        trace = near_miss(segment.cut(segment.start_s, segment.start_s), random)
+        moments_s = random.uniform(0.3, trace.times_s[-1], (_WINDOWS_PER_NEAR_MISS, 1, 1))
+        windows = sample(trace, moments_s + LIVE_GRID_S + LAG_S)
+        jitter = random.standard_normal(windows.shape, np.float32)
+        parts.append(windows + jitter * random.uniform(0, _MOST_JITTER_M))
+    return np.concatenate(parts)
 
 
 def clip_samples(

@@ -8,6 +8,8 @@ import numpy as np
 
 from har_ros.skeleton import Floats, Integers
 
+#: The live classifier's first classes are background: standing, sitting, moving about and so on.
+REST_CLASSES = 6
 #: Added to the covariance, against a total variance of about one half.
 SHRINKAGE = 3e-4
 _BLOCK_ROWS = 1700
