@@ -74,6 +74,12 @@ def save_model(model: Model, path: Path | str, overwrite: bool = False) -> None:
                 np.save(member, array, allow_pickle=False)
 
 
+def model_path(name_or_path: Path | str) -> Path:
+    """The file that a shipped model's name, or a path, stands for."""
+    shipped = name_or_path in SHIPPED_MODELS
+    return SHIPPED_FOLDER / f"{name_or_path}.npz" if shipped else Path(name_or_path).expanduser()
+
+
 def load_model(name_or_path: Path | str = DEFAULT_MODEL) -> Model:
     """Read a model file, or the shipped model of that name.
 
@@ -84,8 +90,7 @@ def load_model(name_or_path: Path | str = DEFAULT_MODEL) -> Model:
     Raises:
         ModelError: The file is missing, too large, damaged, no model, or from a newer release.
     """
-    shipped = name_or_path in SHIPPED_MODELS
-    path = SHIPPED_FOLDER / f"{name_or_path}.npz" if shipped else Path(name_or_path).expanduser()
+    path = model_path(name_or_path)
     if not path.is_file():
         names = " or ".join(SHIPPED_MODELS)
         raise ModelError(f"no model file at {path}; give a file from `har train`, or {names}")

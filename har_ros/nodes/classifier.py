@@ -3,6 +3,7 @@
 import sys
 import time
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from typing import Any
 
 from rclpy.parameter import Parameter
@@ -14,6 +15,7 @@ from har_ros.msg import ActivityEvent, ActivityList, FeatureFrame
 from har_ros.nodes import messages, parameters, process, qos
 from har_ros.nodes.frame_publisher import FrameEnvelope, FramePublisher, LabelledFrame
 from har_ros.nodes.markers import label_markers
+from har_ros.nodes.node import OK, WARN
 from har_ros.nodes.stage import Stage
 from har_ros.nodes.taught import TaughtModel, TaughtModelStore
 from har_ros.nodes.teacher import Teacher
@@ -29,6 +31,8 @@ class ClassifierNode(Stage):
         self._stamp_ns, self._frame_id, self._labels_shown = 0, "", 0
         self._refused_until, self._replayed = 0.0, False
         self._newest: TaughtModel | None = None
+        #: What became of the teaching, if its base model has changed.
+        self._notice = ""
         #: The model that the parameter is being set to, if it was loaded off this thread.
         self._loaded: Model | None = None
 
@@ -96,15 +100,17 @@ class ClassifierNode(Stage):
         previous = self._recognizer
         self._use(name, model, labels)
         self._publish_events(previous.flush())
-        if "model" in values and name == self._taught.base:
-            self._taught.forget()
+        if "model" in values:
+            self._notice = ""
+            if name == self._taught.base:
+                self._taught.forget()
 
     def _adopt(self, model: Model, file: str, label: str) -> None:
         """Switch to a model that has just been taught, and report its new label too."""
-        earlier = (
-            self._newest.labels if self._newest and self._newest.model == self._model_name else ()
-        )
-        taught = TaughtModel(file, (*earlier, label))
+        earlier = self._newest
+        if not earlier or earlier.model != self._model_name:
+            earlier = TaughtModel("", (), self._taught.base_sha256)
+        taught = earlier._replace(model=file, labels=(*earlier.labels, label))
         labels = [*self._labels, label] if self._labels else parameters.NO_NAMES
         changes: list[Parameter] = [
             Parameter("model", value=taught.model),
@@ -120,6 +126,9 @@ class ClassifierNode(Stage):
 
     def health(self) -> tuple[bytes, str, dict[str, object]]:
         level, summary, values = super().health()
+        if self._notice and level == OK:
+            # If the taught model is still in use, nothing is amiss.
+            level, summary = OK if self._newest else WARN, self._notice
         return level, summary, values | {"model": self._model_name, "method": self._model.method}
 
     def _recall(self) -> tuple[str, Model, tuple[str, ...]]:
@@ -127,7 +136,12 @@ class ClassifierNode(Stage):
         base, labels = self._taught.base, self.names("labels")
         try:
             taught = self._newest = self._taught.latest()
+            self._notice = self._taught.notice()
+            if self._notice:
+                self.get_logger().warning(self._notice)
             if taught:
+                with suppress(OSError):  # From now on the note goes by the base's contents.
+                    self._taught.remember(taught)
                 return taught.model, load_model(taught.model), labels and labels + taught.labels
         except (HarError, OSError) as error:
             self.get_logger().error(f"going back to {base}, without what was taught: {error}")

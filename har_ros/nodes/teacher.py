@@ -90,7 +90,7 @@ class Teacher:
         if not request.files and not request.live_examples:
             raise HarError("give examples: files, or a number of live_examples")
         base, output = self._model_name(), str(self._taught.new_path())
-        request.label = one_spelling([request.label], load_model(base).labels)[request.label]
+        request.label = one_spelling([request.label], load_model(base).live_labels)[request.label]
         with tempfile.TemporaryDirectory(prefix="har-examples-") as folder:
             files = [str(Path(name).expanduser()) for name in request.files]
             for number, frames in enumerate(self._capture(request), 1):

@@ -169,6 +169,7 @@ def test_teach_counts_down_and_learns_from_live_examples(graph):
     Tracker(graph, graph.publisher(), map(skeleton_message, squats))
     assert teach.wait() == 0
     assert "Example 2 of 2 NOW: squat_down" in teach.log
+    assert f"start it with model:={output}" in teach.log
     assert "squat_down" in load_model(output).labels
 
 

@@ -1,5 +1,6 @@
 """The classifier's teach service."""
 
+import sys
 from itertools import count, pairwise
 from pathlib import Path
 
@@ -81,3 +82,13 @@ def test_examples_are_captured_live_and_not_kept(graph):
     graph.request(Teach, "teach", live_examples=200, **brief)
     wait_until(lambda: "_classifier_capture" in graph.node.get_node_names())
     assert nodes.interrupt() == 0
+
+
+def test_the_command_teaches_the_running_classifier(graph):
+    write_recording(squats(0), file := graph.folder / "squat.csv")
+    graph.start("classifier")
+    teach = graph.run(sys.executable, "-m", "har_ros", "teach", "unknown", file, "--running")
+    assert teach.wait() == 0, teach.log
+    model = teach.log.partition("now uses ")[2].splitlines()[0]
+    wait_until(lambda: graph.health("classifier")["model"] == model)
+    assert len(load_model(model).nothing)

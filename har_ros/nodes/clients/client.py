@@ -55,14 +55,20 @@ class Client(ExitStack):
             self._executor.spin_once(_TURN_S)
             yield time.monotonic() - started
 
-    def call(self, service_type: Any, name: str, **fields: object) -> Any:
-        """A service's response, or `HarError` if it is absent or refuses."""
+    def connect(self, service_type: Any, name: str) -> Any:
+        """A client of a service that is there, or `HarError`."""
         service: Any = self.node.create_client(service_type, name)
-        name = self.node.resolve_service_name(name)
         if not any(service.service_is_ready() for _ in self.turns(DISCOVERY_S)):
-            raise HarError(f"{name} does not answer; {NOT_RUNNING}")
+            raise HarError(f"{self.node.resolve_service_name(name)} does not answer; {NOT_RUNNING}")
+        return service
+
+    def call(
+        self, service_type: Any, name: str, reply_s: float = REPLY_S, /, **fields: object
+    ) -> Any:
+        """A service's response, or `HarError` if it is absent or refuses."""
+        service, name = self.connect(service_type, name), self.node.resolve_service_name(name)
         future = service.call_async(service_type.Request(**fields))
-        if not any(future.done() for _ in self.turns(REPLY_S)):
+        if not any(future.done() for _ in self.turns(reply_s)):
             raise HarError(f"{name} sent no reply; it may have carried out the request")
         if not future.result().success:
             raise HarError(future.result().message)
