@@ -86,7 +86,7 @@ def _teach_running(args: argparse.Namespace) -> None:
 
         client.connect(Teach, "teach")  # before anybody has acted in vain
         # Written anew, so that the options for reading apply.
-        files = []
+        files: list[str] = []
         for recording in recordings or _capture(client, args):
             files.append(f"{folder}/{len(files) + 1} {Path(recording.name).stem}.csv")
             write_recording(recording.frames(), files[-1])
