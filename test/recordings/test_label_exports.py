@@ -118,3 +118,10 @@ def test_an_export_past_the_limit_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(reading, "MAX_LABEL_ROWS", 2)
     with pytest.raises(RecordingError, match="limit of 2 rows"):
         labels_from(tmp_path, audacity([(0, 40, "wave")] * 3))
+
+
+@pytest.mark.parametrize("header", ["t0,t1,gesture", "Begin,Finish,Action Label"])
+def test_other_names_of_the_columns_give_the_same_labels(tmp_path, header):
+    usual = labels_from(tmp_path, "start,end,label\n0,0.2,wave\n")
+    assert labels_from(tmp_path, f"{header}\n0,0.2,wave\n") == usual
+    assert usual[0][0] == "wave"

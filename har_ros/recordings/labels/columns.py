@@ -20,14 +20,19 @@ _UNITS = {
 }
 _UNIT_NS = {name: unit_ns for names, unit_ns in _UNITS.items() for name in names.split()}
 _ANY_UNIT = "|".join(_UNIT_NS)
-_TIME_WORDS = {"start": "start|begin|onset|from", "end": "end|stop|offset|to", "time": "time"}
+_TIME_WORDS = {
+    "start": "start|begin|onset|from|t0",
+    "end": "end|stop|finish|offset|to|t1",
+    "time": "time",
+}
 _TIME_KEYS = {
     role: re.compile(rf"(?:t|time|(frame))?(?:{words})(?:time|timestamp)?(?:in)?({_ANY_UNIT})?")
     for role, words in _TIME_WORDS.items()
 }
 #: The first name that a table has is taken. All but the first are BORIS's, ELAN's or usual ones.
 _OTHER_KEYS = {
-    "label": "label behavior behaviour annotation activity action class",
+    "label": "label behavior behaviour annotation activity action class labels gesture event "
+    "activityname activitylabel actionname actionlabel classname",
     "person": "person personid trackingid bodyid userid",
     "subject": "subject subjectid participant",
     "part": "part",
