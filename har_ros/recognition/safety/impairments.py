@@ -94,7 +94,7 @@ class Impairments:
         """Take in a frame, and the doubts about the people in it. Returns those that are over."""
         causes = list(doubts)
         if frame.raw.blind_reason:
-            causes.append(frame.raw.blind_reason)
+            causes.append(Doubt(frame.raw.blind_reason))
         if frame.out_of_order:
             causes.append(OUT_OF_ORDER)
         # One long step is a pause. An empty room needs few frames.
