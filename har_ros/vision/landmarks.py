@@ -10,6 +10,8 @@ import numpy as np
 
 from har_ros.skeleton import Booleans, Floats
 
+#: A body's clarity: beyond doubt, usable as it is, and the least that is ever believed.
+CLEAR, FAIR, FAINT = 0.65, 0.5, 0.3
 #: The landmark network was trained with this much room round a body.
 _MARGIN = 1.25
 #: How far a body reaches beyond its joints, as a share of its crop.
@@ -42,7 +44,7 @@ TRUNK = [*Mark.SHOULDER.pair, *Mark.HIP.pair]
 LIMBS = [*Mark.ELBOW.pair, *Mark.WRIST.pair, *Mark.KNEE.pair, *Mark.ANKLE.pair]
 BODY = [Mark.NOSE, *TRUNK, *LIMBS]
 #: The line of someone who stands.
-CHAIN = (Mark.SHOULDER, Mark.HIP, Mark.KNEE, Mark.ANKLE)
+CHAIN = np.array([part.pair for part in (Mark.SHOULDER, Mark.HIP, Mark.KNEE, Mark.ANKLE)])
 _PARTS = np.array([Mark.NOSE, Mark.NOSE, *Mark.EAR.pair, *TRUNK, *LIMBS]).reshape(-1, 2)
 
 
@@ -109,6 +111,13 @@ class Landmarks(NamedTuple):
     @property
     def face_clarity(self) -> float:
         return float(self.peaks[: Mark.SHOULDER].mean())
+
+    @property
+    def is_upright(self) -> bool:
+        """Standing; or, with the legs out of view, anything but leaning far."""
+        chain = self.metres[CHAIN if self.inside[Mark.KNEE.pair].any() else CHAIN[:2]].mean(1)
+        length_m = np.linalg.norm(np.diff(chain, axis=0), axis=1).sum()
+        return bool(chain[-1, 1] - chain[0, 1] > 0.8 * length_m)
 
     @property
     def trunk(self) -> Floats:

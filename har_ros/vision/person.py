@@ -8,12 +8,10 @@ import numpy as np
 
 from har_ros.skeleton import NS_PER_S, Booleans, Floats, to_ns
 from har_ros.vision.background import Background
-from har_ros.vision.landmarks import BODY, CHAIN, TRUNK, Crop, Landmarks, Mark, Outline
+from har_ros.vision.landmarks import BODY, CLEAR, FAINT, FAIR, TRUNK, Crop, Landmarks, Mark, Outline
 from har_ros.vision.networks import Networks
 from har_ros.vision.thumbnail import Thumbnail
 
-#: Clarity that speaks for itself, that needs no second try, and the least that is ever believed.
-CLEAR, FAIR, _FAINT = 0.65, 0.5, 0.3
 #: Between looks at someone who keeps still, and at someone who is lost.
 _STILL_NS, _RETRY_NS = to_ns(1), to_ns(0.19)
 #: The network takes a few looks to settle on a pose.
@@ -100,7 +98,7 @@ class Person:
         """This is where they are."""
         now_ns, self._velocity = thumbnail.stamp_ns, np.zeros(2)
         if marks.clarity > FAIR:
-            self._fair_ns, self._upright = now_ns, _is_upright(marks)
+            self._fair_ns, self._upright = now_ns, marks.is_upright
             if 0 < (step_s := (now_ns - self.placed_ns) / NS_PER_S) < _LONGEST_COAST_S:
                 self._velocity = (marks.trunk - self.marks.trunk) / step_s
         # The network shrinks a body that it hardly makes out, and would then see less of it.
@@ -127,7 +125,7 @@ class Person:
 
     def _believes(self, marks: Landmarks, thumbnail: Thumbnail, background: Background) -> bool:
         """A body must be near the last, and unless it is clear, must not be the empty room."""
-        if marks.presence < 0.5 or marks.clarity < (_FAINT if self.shown else FAIR):
+        if marks.presence < 0.5 or marks.clarity < (FAINT if self.shown else FAIR):
             return False
         if marks.distance(self.marks) > (_FAIR_REACH if marks.clarity > FAIR else _FAINT_REACH):
             return False
@@ -148,13 +146,6 @@ class Person:
         if cells.sum() * thumbnail.cell_px**2 < _LEAST_SILHOUETTE_AREA * self._side**2:
             return None
         return Outline(thumbnail.pixels(cells), thumbnail.cell_px)
-
-
-def _is_upright(marks: Landmarks) -> bool:
-    """Standing; or, with the legs out of view, anything but leaning far."""
-    lower = Mark.ANKLE if marks.inside[Mark.KNEE.pair].any() else Mark.HIP
-    chain = marks.metres[[part.pair for part in CHAIN if part <= lower]].mean(1)
-    return bool(chain[-1, 1] - chain[0, 1] > 0.8 * np.linalg.norm(np.diff(chain, axis=0), axis=1).sum())
 
 
 def _fitted(marks: Landmarks, silhouette: Outline) -> Landmarks:

@@ -36,7 +36,7 @@ class Search:
         followed: Sequence[Outline],
     ) -> list[Landmarks]:
         """Whoever the search that is due, if one is, shows outside the `followed` outlines."""
-        rgb, region = thumbnail.rgb, self._due(thumbnail, followed)
+        rgb, region = thumbnail.rgb, self._due(thumbnail, background, followed)
         if region is None:
             return []
         found = []
@@ -50,11 +50,13 @@ class Search:
                 found.append(marks)
         return found
 
-    def _due(self, thumbnail: Thumbnail, followed: Sequence[Outline]) -> Crop | None:
+    def _due(self, thumbnail: Thumbnail, background: Background, followed: Sequence[Outline]) -> Crop | None:
         now_ns = thumbnail.stamp_ns
         if now_ns - self._moving_ns >= (_MOVING_BESIDE_NS if followed else _MOVING_NS):
             reach = (Outline(points, 2 * margin) for points, margin in followed)
             moving = thumbnail.differs_from(self._searched) & ~thumbnail.mask(reach)
+            if followed and now_ns - background.upset_ns > _STILL_NS:
+                moving &= background.foreground  # which leaves out their shadows
             self._searched, self._moving_ns = thumbnail.cells, now_ns
             if region := self._round(thumbnail, moving):
                 return region

@@ -7,7 +7,8 @@ import numpy as np
 from har_ros.skeleton import NO_BODIES, NS_PER_S, Bodies, Floats, to_ns
 from har_ros.vision.blindness import BlindnessCheck
 from har_ros.vision.joints import joint_confidence, joint_positions
-from har_ros.vision.lifting import Lifter, RoomDown
+from har_ros.vision.lifting import Lifter
+from har_ros.vision.standing import RoomDown
 from har_ros.vision.networks import Networks
 from har_ros.vision.people import People
 from har_ros.vision.person import Person
