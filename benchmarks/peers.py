@@ -181,19 +181,19 @@ def _worker(**job: Any) -> Iterator["subprocess.Popen[str]"]:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "job.npz")
         np.savez(path, **job)
-        command, pipe = [str(_python()), "-I", str(_WORKER), str(path)], subprocess.PIPE
+        command, pipe = [str(python_with("aeon", AEON_VERSION)), "-I", str(_WORKER), str(path)], subprocess.PIPE
         with subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True, env=_ONE_THREAD) as run:
             yield run
 
 
-def _python() -> Path:
-    """The interpreter of the peers' environment, which is made on first use."""
-    folder = CACHE / f"aeon-{AEON_VERSION}"
+def python_with(package: str, version: str) -> Path:
+    """The interpreter of a peer's own environment, which is made on first use."""
+    folder = CACHE / f"{package}-{version}"
     python, ready = folder / "bin" / "python", folder / "ready"
     if not ready.exists():
-        print(f"Installing aeon {AEON_VERSION} in {folder}", file=sys.stderr)
+        print(f"Installing {package} {version} in {folder}", file=sys.stderr)
         subprocess.check_call([sys.executable, "-I", "-m", "venv", "--clear", folder])
-        install = [str(python), "-I", "-m", "pip", "install", "--quiet", f"aeon=={AEON_VERSION}"]
+        install = [str(python), "-I", "-m", "pip", "install", "--quiet", f"{package}=={version}"]
         subprocess.check_call(install, stdout=sys.stderr)
         ready.touch()
     return python

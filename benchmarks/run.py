@@ -7,8 +7,9 @@
 groups, and their parts:
   accuracy  clips splits streams behaviour robustness teaching shipped mobility
   speed     decisions training recognition memory commands live
+  video     video_accuracy video_speed
 
-The first run installs aeon in the user's cache, and the peers' answers are kept there.
+The first run installs aeon and MediaPipe in the user's cache, and the peers' answers are kept there.
 """
 
 import argparse
@@ -27,6 +28,7 @@ from mobility import mobility
 from robustness import robustness
 from speed import Speed
 from teaching import teaching
+from video import video_accuracy, video_speed
 
 from har_ros.cli.output import print_table
 from har_ros.errors import HarError
@@ -34,9 +36,11 @@ from har_ros.models import DEFAULT_METHOD, METHODS
 from har_ros.recordings.datasets.location import default_data_dir
 
 _ACCURACY = (clips, splits, streams, behaviour, robustness, teaching, shipped, mobility)
+_VIDEO = (video_accuracy, video_speed)
 _GROUPS = {
     "accuracy": [part.__name__ for part in _ACCURACY],
     "speed": ["decisions", "training", "recognition", "memory", "commands", "live"],
+    "video": [part.__name__ for part in _VIDEO],
 }
 
 
@@ -59,7 +63,7 @@ def main() -> None:
     bench = Bench(args.data, args.method, args.quick)
     with tempfile.TemporaryDirectory() as scratch:
         speed = Speed(bench, Path(scratch))
-        parts = {part.__name__: partial(part, bench) for part in _ACCURACY}
+        parts = {part.__name__: partial(part, bench) for part in (*_ACCURACY, *_VIDEO)}
         parts |= {name: getattr(speed, name) for name in _GROUPS["speed"]}
         if unknown := [name for name in names if name not in parts]:
             parser.error(f"there is no part '{unknown[0]}'; choose from {', '.join(parts)}")

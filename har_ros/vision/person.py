@@ -23,7 +23,7 @@ _MOST_TRUNK_CHANGE = 0.2
 _LONGEST_COAST_S = 0.15
 # In shares of the person's crop, which is a little larger than they are tall.
 _FAINT_REACH, _FAIR_REACH, _SILHOUETTE_REACH = 0.2, 0.4, 0.12
-_EDGE = 0.1
+_EDGE, _SINKING_PER_S = 0.1, 0.25
 _LEAST_SILHOUETTE_AREA = 0.01
 
 
@@ -98,9 +98,10 @@ class Person:
         """This is where they are."""
         now_ns, self._velocity = thumbnail.stamp_ns, np.zeros(2)
         if marks.clarity > FAIR:
-            self._fair_ns, self._upright = now_ns, marks.is_upright
             if 0 < (step_s := (now_ns - self.placed_ns) / NS_PER_S) < _LONGEST_COAST_S:
                 self._velocity = (marks.trunk - self.marks.trunk) / step_s
+            sinking = self._velocity[1] > _SINKING_PER_S * self._side
+            self._fair_ns, self._upright = now_ns, marks.is_upright and not sinking
         # The network shrinks a body that it hardly makes out, and would then see less of it.
         if marks.clarity > CLEAR:
             self._side = marks.crop.side
