@@ -181,7 +181,10 @@ def _worker(**job: Any) -> Iterator["subprocess.Popen[str]"]:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "job.npz")
         np.savez(path, **job)
-        command, pipe = [str(python_with("aeon", AEON_VERSION)), "-I", str(_WORKER), str(path)], subprocess.PIPE
+        command, pipe = (
+            [str(python_with("aeon", AEON_VERSION)), "-I", str(_WORKER), str(path)],
+            subprocess.PIPE,
+        )
         with subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True, env=_ONE_THREAD) as run:
             yield run
 

@@ -52,10 +52,20 @@ def video_accuracy(bench: Bench) -> ResultTable:
     ]
     rows = [
         ["Falls found", *halves((root / "falls/fall").iterdir(), _raises_fall)],
-        ["Daily clips that raise `fall`", *halves((root / "falls/no-fall").iterdir(), _raises_fall)],
+        [
+            "Daily clips that raise `fall`",
+            *halves((root / "falls/no-fall").iterdir(), _raises_fall),
+        ],
         ["Waves, claps and throws, exactly right", *halves(gestures, _is_exactly_right)],
-        ["Photographs of rooms with a skeleton", *halves((root / "nobody/rooms").iterdir(), _shows)],
-        ["Events and alerts in `kitchen.mp4`", len(_results(_frames(root / "nobody/kitchen.mp4"))), ""],
+        [
+            "Photographs of rooms with a skeleton",
+            *halves((root / "nobody/rooms").iterdir(), _shows),
+        ],
+        [
+            "Events and alerts in `kitchen.mp4`",
+            len(_results(_frames(root / "nobody/kitchen.mp4"))),
+            "",
+        ],
         ["Falls in `one-by-one.mp4`", len(falls), ""],
         *_rgbd_rows(root / "rgbd"),
     ]

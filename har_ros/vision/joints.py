@@ -2,21 +2,15 @@
 
 import numpy as np
 
-from har_ros.skeleton import JOINT_COUNT, Floats, Joint
+from har_ros.skeleton import JOINT_COUNT, Bodies, Floats, Joint
 from har_ros.skeleton.layouts import axes_matrix
-from har_ros.vision.landmarks import Landmarks, Mark
+from har_ros.vision.landmarks import FAINT, Landmarks, Mark
 
 SEEN, HIDDEN, INFERRED = 1.0, 0.5, 0.25
 _TO_SENSOR = axes_matrix("right down away").T
 #: These follow from any part of the trunk, and alerts and activities need them.
-_TRUNK = np.isin(
-    np.arange(JOINT_COUNT),
-    [
-        joint
-        for joint in Joint
-        if joint.name.endswith(("HEAD", "NECK", "TORSO", "SHOULDER", "HIP", "PELVIS"))
-    ],
-)
+_TRUNK_PARTS = ("HEAD", "NECK", "TORSO", "SHOULDER", "HIP", "PELVIS")
+_TRUNK = np.array([joint.name.endswith(_TRUNK_PARTS) for joint in Joint])
 
 
 def _shares() -> Floats:
@@ -41,13 +35,13 @@ _SHARES = _shares()
 _MEANS = np.abs(_SHARES) / np.abs(_SHARES).sum(1, keepdims=True)
 
 
-def joint_positions(points: Floats) -> Floats:
-    """`(20, 3)` in the sensor's axes, from `(33, 3)` landmarks (right, down, away)."""
-    return np.asarray(_SHARES @ points @ _TO_SENSOR)
+def to_bodies(points: Floats, marks: Landmarks) -> Bodies:
+    """One body, from `(33, 3)` points in metres (right, down, away).
 
-
-def joint_confidence(marks: Landmarks) -> Floats:
-    """`(20,)`. Zero for a limb that is outside the picture, or of which nothing is made out."""
+    A limb is lost if it is outside the picture, or if nothing of the body is made out.
+    """
     placed = _MEANS @ (marks.inside & (marks.clarity > 0)) > 0.49
-    seen = _MEANS @ ((marks.visibility > 0.5) & (marks.peaks > 0.3)) > 0.49
-    return np.where(placed, np.where(seen, SEEN, HIDDEN), INFERRED * _TRUNK)
+    seen = _MEANS @ ((marks.visibility > 0.5) & (marks.peaks > FAINT)) > 0.49
+    confidence = np.where(placed, np.where(seen, SEEN, HIDDEN), INFERRED * _TRUNK)
+    positions = np.where(confidence[:, None] > 0, _SHARES @ points @ _TO_SENSOR, np.nan)
+    return Bodies.from_raw(positions[None], None, confidence[None])

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import math
+from dataclasses import dataclass
 from enum import IntEnum
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -46,6 +48,7 @@ BODY = [Mark.NOSE, *TRUNK, *LIMBS]
 #: The line of someone who stands.
 CHAIN = np.array([part.pair for part in (Mark.SHOULDER, Mark.HIP, Mark.KNEE, Mark.ANKLE)])
 _PARTS = np.array([Mark.NOSE, Mark.NOSE, *Mark.EAR.pair, *TRUNK, *LIMBS]).reshape(-1, 2)
+_SPINE = _PARTS[[0, 2, 3]]
 
 
 class Outline(NamedTuple):
@@ -81,7 +84,8 @@ class Crop(NamedTuple):
         return (shares - 0.5) @ self.rotation.T * self.side + (self.x, self.y)
 
 
-class Landmarks(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Landmarks:
     """33 points of one body.
 
     Attributes:
@@ -102,7 +106,7 @@ class Landmarks(NamedTuple):
     presence: float
     crop: Crop
 
-    @property
+    @cached_property
     def clarity(self) -> float:
         """From 0 to 1: how clearly the parts in the picture show, each on its better side."""
         parts = self.inside[_PARTS].any(1)
@@ -119,7 +123,7 @@ class Landmarks(NamedTuple):
         length_m = np.linalg.norm(np.diff(chain, axis=0), axis=1).sum()
         return bool(chain[-1, 1] - chain[0, 1] > 0.8 * length_m)
 
-    @property
+    @cached_property
     def trunk(self) -> Floats:
         """The pixel in the middle of the trunk."""
         return self.pixels[TRUNK].mean(0)
@@ -133,8 +137,5 @@ class Landmarks(NamedTuple):
 
     def distance(self, other: Landmarks) -> float:
         """How far two bodies' heads and trunks are apart, as a share of the larger crop."""
-        mine, theirs = (
-            [marks.pixels[part].mean(0) for part in ([Mark.NOSE], TRUNK[:2], TRUNK[2:])]
-            for marks in (self, other)
-        )
-        return sum(map(math.dist, mine, theirs)) / 3 / max(self.crop.side, other.crop.side)
+        apart = np.hypot(*(self.pixels - other.pixels)[_SPINE].mean(1).T)
+        return float(apart.mean()) / max(self.crop.side, other.crop.side)

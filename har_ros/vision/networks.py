@@ -38,6 +38,8 @@ class Networks:
     """Both networks, each on the calling thread. They see `hidden` outlines painted grey."""
 
     def __init__(self, weights: Path) -> None:
+        # OpenCV's idle threads spin, and the work here is too small to share.
+        cv2.setNumThreads(0)
         self._detector = _Network(weights / "pose_detection.tflite", (0, 1))
         # Without its third output, a mask of the body, it takes 40% less time.
         self._landmarks = _Network(weights / "pose_landmark_full.tflite", (0, 1, 3, 4))

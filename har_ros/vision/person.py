@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import cycle
 
 import numpy as np
@@ -12,8 +13,8 @@ from har_ros.vision.landmarks import BODY, CLEAR, FAINT, FAIR, TRUNK, Crop, Land
 from har_ros.vision.networks import Networks
 from har_ros.vision.thumbnail import Thumbnail
 
-#: Between looks at someone who keeps still, and at someone who is lost.
-_STILL_NS, _RETRY_NS = to_ns(1), to_ns(0.19)
+#: Between looks at someone who keeps still, at someone lost, and at someone who moves slowly.
+_STILL_NS, _RETRY_NS, _SLOW_NS = to_ns(1), to_ns(0.19), to_ns(0.09)
 #: The network takes a few looks to settle on a pose.
 _SETTLING_NS = to_ns(0.3)
 #: Once the whole view has changed, a faint body is believed for this long after a fair one.
@@ -23,7 +24,7 @@ _MOST_TRUNK_CHANGE = 0.2
 _LONGEST_COAST_S = 0.15
 # In shares of the person's crop, which is a little larger than they are tall.
 _FAINT_REACH, _FAIR_REACH, _SILHOUETTE_REACH = 0.2, 0.4, 0.12
-_EDGE, _SINKING_PER_S = 0.1, 0.25
+_EDGE, _SINKING_PER_S, _SLOW_PER_S = 0.1, 0.25, 0.2
 _LEAST_SILHOUETTE_AREA = 0.01
 
 
@@ -42,6 +43,7 @@ class Person:
     def __init__(self, number: int, marks: Landmarks, thumbnail: Thumbnail) -> None:
         self.id, self.marks = number, marks
         self.placed_ns = self.looked_ns = self._moved_ns = self._fair_ns = thumbnail.stamp_ns
+        self._retry_ns = thumbnail.stamp_ns
         self._turns = cycle((0, math.pi / 2, -math.pi / 2, math.pi))
         self._side, self._looked_at, self._upright = marks.crop.side, thumbnail.cells, True
         self.take(marks, thumbnail)
@@ -57,8 +59,9 @@ class Person:
             self._moved_ns = now_ns
         if now_ns - self._moved_ns > _SETTLING_NS:
             return now_ns - self.looked_ns >= _STILL_NS
-        lost = not self.shown and now_ns - self.present_ns > _SETTLING_NS
-        return not lost or now_ns - self.looked_ns >= _RETRY_NS
+        if not self.shown and now_ns - self.present_ns > _SETTLING_NS:
+            return now_ns - self.looked_ns >= _RETRY_NS
+        return not self._slow or now_ns - self.looked_ns >= _SLOW_NS
 
     def look(
         self,
@@ -77,15 +80,20 @@ class Person:
             return marks if not taken and self._believes(marks, thumbnail, background) else None
 
         marks, silhouette = attempt(self._expected(thumbnail.stamp_ns), ()), None
-        if marks is None or marks.clarity < FAIR:
-            silhouette = self._silhouette_in(thumbnail, background.foreground & ~thumbnail.mask(hidden))
+        if marks is None or (marks.clarity < FAIR and thumbnail.stamp_ns >= self._retry_ns):
+            self._retry_ns = thumbnail.stamp_ns + _RETRY_NS
+            silhouette = self._silhouette_in(
+                thumbnail, background.foreground & ~thumbnail.mask(hidden)
+            )
             x, y = silhouette.points.mean(0) if silhouette else self.marks.trunk
             again = attempt(Crop(x, y, self._side, next(self._turns)), hidden)
             if again and (marks is None or again.clarity > marks.clarity):
                 marks = again
-        if marks:
+        # While nothing changes, a fainter answer is only the network's whim.
+        is_still = self.shown and thumbnail.stamp_ns - self._moved_ns > _SETTLING_NS
+        if marks and not (is_still and marks.clarity < min(self.marks.clarity, CLEAR)):
             self.take(marks, thumbnail)
-        elif self.shown and self._has_stayed(thumbnail):
+        elif is_still or (self.shown and self._has_stayed(thumbnail)):
             self.present_ns = thumbnail.stamp_ns
         elif self.shown and silhouette and not self._upright:
             # The network loses someone upright only when they leave, or something hides them.
@@ -96,10 +104,12 @@ class Person:
 
     def take(self, marks: Landmarks, thumbnail: Thumbnail) -> None:
         """This is where they are."""
-        now_ns, self._velocity = thumbnail.stamp_ns, np.zeros(2)
+        now_ns, self._velocity, self._slow = thumbnail.stamp_ns, np.zeros(2), False
         if marks.clarity > FAIR:
             if 0 < (step_s := (now_ns - self.placed_ns) / NS_PER_S) < _LONGEST_COAST_S:
                 self._velocity = (marks.trunk - self.marks.trunk) / step_s
+                furthest = np.abs(marks.pixels - self.marks.pixels)[BODY][marks.inside[BODY]].max()
+                self._slow = furthest < _SLOW_PER_S * self._side * step_s
             sinking = self._velocity[1] > _SINKING_PER_S * self._side
             self._fair_ns, self._upright = now_ns, marks.is_upright and not sinking
         # The network shrinks a body that it hardly makes out, and would then see less of it.
@@ -143,7 +153,9 @@ class Person:
 
     def _silhouette_in(self, thumbnail: Thumbnail, foreground: Booleans) -> Outline | None:
         points, margin = self.outline
-        cells = foreground & thumbnail.mask([Outline(points, margin + _SILHOUETTE_REACH * self._side)])
+        cells = foreground & thumbnail.mask(
+            [Outline(points, margin + _SILHOUETTE_REACH * self._side)]
+        )
         if cells.sum() * thumbnail.cell_px**2 < _LEAST_SILHOUETTE_AREA * self._side**2:
             return None
         return Outline(thumbnail.pixels(cells), thumbnail.cell_px)
@@ -156,6 +168,11 @@ def _fitted(marks: Landmarks, silhouette: Outline) -> Landmarks:
     pixels = (marks.pixels - body.mean(0)) * squeeze + silhouette.points.mean(0)
     x, y = pixels[Mark.HIP.pair].mean(0)
     unseen = np.zeros(len(pixels))
-    return marks._replace(
-        pixels=pixels, visibility=unseen, peaks=unseen, inside=unseen == 0, crop=marks.crop._replace(x=x, y=y)
+    return replace(
+        marks,
+        pixels=pixels,
+        visibility=unseen,
+        peaks=unseen,
+        inside=unseen == 0,
+        crop=marks.crop._replace(x=x, y=y),
     )

@@ -1,17 +1,19 @@
-"""One camera's pictures into frames, for as long as their size and their clock hold."""
+"""One camera's pictures into skeletons, for as long as their size and their clock hold."""
 
+from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from har_ros.skeleton import NO_BODIES, NS_PER_S, Bodies, Floats, to_ns
 from har_ros.vision.blindness import BlindnessCheck
-from har_ros.vision.joints import joint_confidence, joint_positions
+from har_ros.vision.joints import to_bodies
+from har_ros.vision.landmarks import FAIR, Landmarks
 from har_ros.vision.lifting import Lifter
-from har_ros.vision.standing import RoomDown
 from har_ros.vision.networks import Networks
 from har_ros.vision.people import People
-from har_ros.vision.person import Person
 from har_ros.vision.picture import BlindError, Lens, Picture
 from har_ros.vision.thumbnail import Thumbnail
 from har_ros.vision.vertical import room_down
@@ -22,41 +24,32 @@ _VERTICAL_NS = to_ns(4)
 
 
 class _Skeleton:
-    """One person's joints, and how they are moving."""
+    """One person's joints, which keep going as they were until the next look is due."""
 
     def __init__(self) -> None:
-        self.lifter = Lifter()
-        self.placed_ns: int | None = None
-        self.confidence: Floats = np.zeros(0)
-        self._positions = self._velocity = np.zeros((1, 3))
+        self.lifter, self._placed_ns = Lifter(), 0
+        self.marks: Landmarks | None = None
+        self._body, self._change_per_ns = NO_BODIES, np.zeros(3, np.float32)
 
-    def place(self, person: Person, points: Floats) -> None:
-        positions, self.confidence = joint_positions(points), joint_confidence(person.marks)
-        step_ns = person.placed_ns - (self.placed_ns or 0)
-        followed = self.placed_ns is not None and step_ns < 2 * _LOOK_NS
-        steady = followed and person.marks.clarity > 0.5
-        self._velocity = (positions - self._positions) / step_ns if steady else 0 * positions
-        self._positions, self.placed_ns = positions, person.placed_ns
+    def place(self, marks: Landmarks, points: Floats, now_ns: int) -> None:
+        body, step_ns = to_bodies(points, marks), now_ns - self._placed_ns
+        self._change_per_ns = np.zeros(3, np.float32)
+        if self.marks and step_ns < 3 * _LOOK_NS and marks.clarity > FAIR:
+            self._change_per_ns = np.nan_to_num(body.positions - self._body.positions) / step_ns
+        self._body, self.marks, self._placed_ns = body, marks, now_ns
 
-    def at(self, now_ns: int) -> Floats:
-        """Between two looks, joints keep going as they were."""
-        since_ns = now_ns - (self.placed_ns or 0)
-        positions = self._positions + self._velocity * (
-            since_ns if since_ns < _LOOK_NS - _SLACK_NS else 0
-        )
-        return np.where(self.confidence[:, None] > 0, positions, np.nan)
+    def at(self, now_ns: int) -> Bodies:
+        change = self._change_per_ns * min(max(now_ns - self._placed_ns, 0), _LOOK_NS)
+        return replace(self._body, positions=(self._body.positions + change).astype(np.float32))
 
 
 class Stream:
-    """Args:
-
-    ids: For each new person.
-    """
+    """Looks at some of the pictures, and answers for all. New people take the next of `ids`."""
 
     def __init__(self, networks: Networks, ids: Iterator[int], first: Picture) -> None:
         self._people = People(networks, ids, Thumbnail(first))
         self._blindness, self._blind = BlindnessCheck(), ""
-        self._skeletons: dict[int, _Skeleton] = {}
+        self._skeletons: defaultdict[int, _Skeleton] = defaultdict(_Skeleton)
         self._due_ns = self._vertical_due_ns = first.stamp_ns
         self._down: Floats | None = None
 
@@ -64,17 +57,12 @@ class Stream:
         """The ids and bodies in the next picture, or `BlindError`."""
         now_ns = picture.stamp_ns
         if now_ns >= self._due_ns - _SLACK_NS:
-            late = now_ns - self._due_ns > _LOOK_NS
-            self._due_ns = (now_ns if late else self._due_ns) + _LOOK_NS
+            self._due_ns = max(self._due_ns, now_ns - _LOOK_NS // 2) + _LOOK_NS
             self._look(picture, lens)
         if self._blind:
             raise BlindError(self._blind)
         ids = tuple(person.id for person in self._people.shown)
-        if not ids:
-            return ids, NO_BODIES
-        skeletons = [self._skeletons[number] for number in ids]
-        positions = np.array([skeleton.at(now_ns) for skeleton in skeletons])
-        return ids, Bodies.from_raw(positions, None, np.array([s.confidence for s in skeletons]))
+        return ids, Bodies.concatenate([self._skeletons[number].at(now_ns) for number in ids])
 
     def _look(self, picture: Picture, lens: Lens) -> None:
         now_ns, thumbnail = picture.stamp_ns, Thumbnail(picture)
@@ -82,19 +70,19 @@ class Stream:
         if self._blind:
             return
         self._people.see(thumbnail)
-        self._skeletons = {p.id: self._skeletons.get(p.id) or _Skeleton() for p in self._people.all}
-        room = self._room(picture, lens)
+        for gone in self._skeletons.keys() - {person.id for person in self._people.all}:
+            del self._skeletons[gone]
+        room = partial(self._room_down, picture, lens)
         for person in self._people.shown:
-            skeleton = self._skeletons[person.id]
-            if skeleton.placed_ns != person.placed_ns:
-                points = skeleton.lifter.lift(person.marks, lens, picture.depth_m, room, now_ns)
-                skeleton.place(person, points)
+            skeleton, marks = self._skeletons[person.id], person.marks
+            if marks is not skeleton.marks:
+                points = skeleton.lifter.lift(marks, lens, picture.depth_m, room, now_ns)
+                skeleton.place(marks, points, now_ns)
 
-    def _room(self, picture: Picture, lens: Lens) -> RoomDown:
-        def down(pitches_rad: tuple[float, float]) -> Floats | None:
-            if picture.stamp_ns >= self._vertical_due_ns:
-                self._vertical_due_ns = picture.stamp_ns + _VERTICAL_NS
-                self._down = room_down(picture.rgb, lens, pitches_rad)
-            return self._down
-
-        return down
+    def _room_down(
+        self, picture: Picture, lens: Lens, pitches_rad: tuple[float, float]
+    ) -> Floats | None:
+        if picture.stamp_ns >= self._vertical_due_ns:
+            self._vertical_due_ns = picture.stamp_ns + _VERTICAL_NS
+            self._down = room_down(picture.rgb, lens, pitches_rad)
+        return self._down
