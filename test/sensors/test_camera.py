@@ -1,9 +1,13 @@
 """Streams from real servers on loopback, and the pairing of a ROS driver's messages."""
 
 import io
+import os
+import subprocess
+import sys
 import threading
 from contextlib import closing
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 from queue import Queue
 
 import numpy as np
@@ -64,6 +68,33 @@ def test_a_missing_device_is_named(tmp_path):
         assert source.read(0) is None
 
 
+_READ_AFTER_UNPLUGGING = """
+from videos import NotingFinder
+from waiting import wait_until
+from har_ros.sensors.camera.stream import CameraSource
+
+source = CameraSource("/dev/zero", finder := NotingFinder())
+for connections in (1, 2):
+    wait_until(lambda: source.status.counters["connections"] >= connections)
+    wait_until(lambda: source.status.state.value == "unplugged")
+    wait_until(lambda: source.read(0))
+source.close()
+print([(picture.rgb.shape, round(picture.rgb.mean(), -1).item()) for picture in finder.pictures])
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="V4L2 is Linux's")
+def test_a_webcam_that_is_unplugged_leaves_its_last_picture_readable_and_comes_back(tmp_path):
+    here, library = Path(__file__).parent, tmp_path / "webcam.so"
+    subprocess.check_call(["cc", "-shared", "-fPIC", "-o", library, here / "webcam.c", "-ldl"])
+    paths = os.pathsep.join(map(str, here.parents[:2]))
+    environment = os.environ | {"LD_PRELOAD": str(library), "PYTHONPATH": paths}
+    output = subprocess.check_output(
+        [sys.executable, "-c", _READ_AFTER_UNPLUGGING], env=environment
+    )
+    assert output.decode().strip() == str([((48, 64, 3), 130.0)] * 2)
+
+
 def test_an_rtsp_camera_is_read_again_after_it_was_gone_or_refused_the_password(tmp_path):
     finder = NotingFinder()
     with (
@@ -118,9 +149,8 @@ def test_a_slow_reader_gets_the_newest_picture_of_an_http_camera(mjpeg_camera):
     for picture in [*greys(40), None]:
         pictures.put(picture)
     with closing(CameraSource(address, finder)) as source:
-        wait_until(lambda: "stopped sending" in source.status.detail)
+        wait_until(lambda: source.status.counters["skipped_pictures"] == 39)
         assert source.read(0) and not source.read(0)
-        assert source.status.counters["skipped_pictures"] == 39
     assert [number_of(picture.rgb) for picture in finder.pictures] == [39]
 
 

@@ -3,7 +3,7 @@
 import threading
 import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import av
@@ -19,16 +19,15 @@ from har_ros.skeleton import Frame, to_ns
 from har_ros.vision import Picture, SkeletonFinder
 
 #: Every webcam has this mode, and its driver takes the nearest if not.
-_DEVICE_OPTIONS = {"video_size": "640x480", "framerate": "30", **DECODER_OPTIONS}
+_DEVICE_OPTIONS = {"video_size": "640x480", "framerate": "30"}
 _STREAM_OPTIONS = {
-    "rtsp_flags": "prefer_tcp",  # lost UDP packets smear the picture
-    "allowed_media_types": "video",
     "analyzeduration": "500000",
     "fpsprobesize": "0",
     "protocol_whitelist": "http,https,httpproxy,tcp,tls,rtp,udp",
     "format_whitelist": ",".join([*FORMATS, "rtsp", "mpjpeg"]),
-    **DECODER_OPTIONS,
 }
+#: Lost UDP packets would smear the picture.
+_RTSP_OPTIONS = {"rtsp_flags": "prefer_tcp", "allowed_media_types": "video", **_STREAM_OPTIONS}
 #: A pulled cable closes no connection.
 _ANSWER_TIMEOUT_S, _PACKET_TIMEOUT_S = 10.0, 5.0
 _RETRY_S = 1.0
@@ -36,6 +35,7 @@ _SILENCE_S = 3.0
 #: Packets that have waited this long are dropped at the next whole picture.
 _BEHIND_NS = to_ns(0.25)
 _MOST_PACKETS = 600
+_STOPPED = "has stopped sending"
 _ADVICE = {
     av.error.HTTPUnauthorizedError: (
         "refuses the user or the password; write @ / ? # in them as %40 %2F %3F %23"
@@ -43,6 +43,8 @@ _ADVICE = {
     av.error.HTTPForbiddenError: "refuses this user",
     av.error.HTTPNotFoundError: "has no such stream; check the path",
     av.error.ExitError: "does not answer; check its power and the network",
+    av.error.EOFError: _STOPPED,
+    av.error.InvalidDataError: "sends no video; give the address of the stream, not of a page",
     FileNotFoundError: "does not exist; plug the camera in, or see /dev/v4l/by-id",
     PermissionError: "may not be read; join the group `video`",
 }
@@ -118,34 +120,40 @@ class CameraSource:
         while not self._closing.is_set():
             try:
                 self._receive()
-                self._fault = Status(State.UNPLUGGED, f"{self._name} has stopped sending")
+                self._fault = Status(State.UNPLUGGED, f"{self._name} {_STOPPED}")
             except RecordingError as error:
                 self._fault = Status(State.READ_ERROR, f"{self._name}: {error}")
-            except (av.FFmpegError, OSError, ValueError) as error:
+            except Exception as error:  # whatever it was, the camera may yet come back
                 state = State.UNPLUGGED if self._counters["connections"] else State.NO_SENSOR
                 self._fault = Status(state, f"{self._name} {_explain(error)}")
             self._closing.wait(_RETRY_S)
 
     def _receive(self) -> None:
         is_device = self._address.startswith("/")
-        kind, options = ("v4l2", _DEVICE_OPTIONS) if is_device else (None, _STREAM_OPTIONS)
+        network = _RTSP_OPTIONS if self._address.startswith("rtsp") else _STREAM_OPTIONS
+        kind, options = ("v4l2", _DEVICE_OPTIONS) if is_device else (None, network)
         timeouts_s = (_ANSWER_TIMEOUT_S, _PACKET_TIMEOUT_S)
-        with av.open(self._address, "r", kind, options, timeout=timeouts_s) as container:
+        with av.open(
+            self._address, "r", kind, DECODER_OPTIONS, options, timeout=timeouts_s
+        ) as container:
             stream = video_stream(container)
-            decoder = stream.codec_context
             self._counters["connections"] += 1
-            self._status, self._seen_at, self._fault = (
-                Status(State.STARTING),
-                time.monotonic(),
-                None,
-            )
-            last_ns = time.perf_counter_ns()
-            for data in container.demux(stream):
-                now_ns = time.perf_counter_ns()
-                # On a timeout FFmpeg hands over what it held back, which is old by then.
-                if self._closing.is_set() or now_ns - last_ns >= to_ns(_PACKET_TIMEOUT_S):
-                    return
-                self._keep(_Packet(last_ns := now_ns, data, decoder))
+            self._status, self._seen_at = Status(State.STARTING), time.monotonic()
+            self._fault = None
+            # In a call of its own, so that no packet of the device's outlasts the container.
+            self._keep_all(container.demux(stream), stream.codec_context, copied=is_device)
+
+    def _keep_all(
+        self, packets: Iterator[av.Packet], decoder: av.VideoCodecContext, *, copied: bool
+    ) -> None:
+        last_ns = time.perf_counter_ns()
+        packets = filter(lambda data: data.size, packets)
+        for data in map(_copy_of, packets) if copied else packets:
+            now_ns = time.perf_counter_ns()
+            # On a timeout FFmpeg hands over what it held back, which is old by then.
+            if self._closing.is_set() or now_ns - last_ns >= to_ns(_PACKET_TIMEOUT_S):
+                return
+            self._keep(_Packet(last_ns := now_ns, data, decoder))
 
     def _keep(self, packet: _Packet) -> None:
         with self._arrived:
@@ -158,9 +166,17 @@ class CameraSource:
             self._arrived.notify()
 
 
+def _copy_of(data: av.Packet) -> av.Packet:
+    """A device's packet points into its driver's memory, which is gone once it is unplugged."""
+    copy = av.Packet(data.size)
+    copy.update(data)
+    copy.is_keyframe = data.is_keyframe
+    return copy
+
+
 def _explain(error: Exception) -> str:
     """Never the error's own text, which holds the address."""
     for kind, advice in _ADVICE.items():
         if isinstance(error, kind):
             return advice
-    return f"cannot be read: {getattr(error, 'strerror', None) or type(error).__name__}"
+    return f"gives no video: {getattr(error, 'strerror', None) or type(error).__name__}"
