@@ -15,6 +15,7 @@ from har_ros.models import DEFAULT_MODEL
 from har_ros.recognition import RecognizerSettings
 from har_ros.recognition.safety import SafetySettings
 from har_ros.recordings import ReadOptions
+from har_ros.recordings.video import refuse_camera
 from har_ros.resources import DEFAULT_STATE_DIR
 from har_ros.sensors.camera.address import without_secrets
 from har_ros.sensors.sources import SOURCES
@@ -122,7 +123,7 @@ DRIVER = (
         choices=tuple(SOURCES),
     ),
     Setting("frame_id", "", "The sensor's frame, with REP-103 axes. Empty: the source's own."),
-    Setting("recording", "", "The file, video or rosbag to replay."),
+    Setting("recording", "", "The file, video or rosbag to replay.", check=refuse_camera),
     Setting("recording_topic", "", "The rosbag's topic. Empty: find it."),
     Setting("units", _READING.units, "A CSV's unit of length, as for `--units`."),
     Setting("time_units", _READING.time_units, "A CSV's unit of time, as for `--time-units`."),

@@ -29,7 +29,14 @@ from har_ros.recordings.rosbag import (
     read_rosbag,
 )
 from har_ros.recordings.tables import has_recording_header, is_table_of_numbers, read_csv
-from har_ros.recordings.video import VIDEO, VIDEO_SUFFIXES, PictureFrames, is_video, read_video
+from har_ros.recordings.video import (
+    VIDEO,
+    VIDEO_SUFFIXES,
+    PictureFrames,
+    is_video,
+    read_video,
+    refuse_camera,
+)
 from har_ros.skeleton import Frame, Motion
 
 PathName = str | PathLike[str]
@@ -120,6 +127,7 @@ class _Finder:
         self.side_files = SideFiles()
 
     def open(self, path: Path) -> list[Recording]:
+        refuse_camera(str(path))
         if path.name == METADATA_NAME and path.is_file():
             path = path.parent
         if path.is_dir():

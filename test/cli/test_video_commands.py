@@ -44,6 +44,13 @@ def test_a_black_video_is_no_empty_room_even_as_a_bag(weights, tmp_path, capsys,
         assert alert["label"] == "impaired" and "black" in alert["detail"]
 
 
+@pytest.mark.parametrize("camera", ["rtsp://ann:s3cret@hall/main", "/dev/video0"])
+def test_a_camera_is_no_recording(camera, capsys):
+    assert main(["recognize", camera]) == 1
+    (line,) = capsys.readouterr().err.splitlines()
+    assert "har run camera:=" in line and "s3cret" not in line
+
+
 def test_without_the_extra_one_line_says_what_to_install(tmp_path, monkeypatch, capsys):
     monkeypatch.setitem(sys.modules, "av", None)
     monkeypatch.delenv("HAR_SCRIPT", raising=False)

@@ -1,6 +1,6 @@
 """Video files, and the skeletons in any pictures. PyAV and the pose network load on first use."""
 
-from har_ros.recordings.video.containers import VIDEO_SUFFIXES, is_video
+from har_ros.recordings.video.containers import VIDEO_SUFFIXES, is_video, refuse_camera
 from har_ros.recordings.video.finding import PictureFrames, find_frame, find_frames, open_finder
 from har_ros.recordings.video.reader import VIDEO, picture_at, read_video
 
@@ -14,4 +14,5 @@ __all__ = [
     "open_finder",
     "picture_at",
     "read_video",
+    "refuse_camera",
 ]

@@ -4,6 +4,7 @@ import re
 import struct
 from typing import IO
 
+from har_ros.errors import RecordingError
 from har_ros.recordings.folders import File, open_bytes, size_of, suffix
 
 VIDEO_SUFFIXES = (
@@ -29,6 +30,14 @@ def is_video(file: File) -> bool:
     with open_bytes(file) as raw:
         start = raw.read(_START_BYTES)
     return any(kind.match(start) for kind in (_MP4, _AVI, _MATROSKA, _MPEG_TS))
+
+
+def refuse_camera(name: str) -> None:
+    """Refuse a camera where a recording belongs, without repeating what may hold a password."""
+    if re.match(r"(?i)(rtsps?|https?):/|/dev/(video|v4l/)", name):
+        raise RecordingError(
+            "a camera or a stream is no recording; use `har run camera:=...`, or name a file"
+        )
 
 
 def is_cut_short(file: File) -> bool:
