@@ -136,14 +136,13 @@ def test_the_files_are_private_and_can_be_read_while_they_are_written(path):
 
 def test_old_entries_are_erased_from_the_file(path):
     with closing(Journal(path, writable=True)) as old:
-        old.write([drink(days * DAY_MS) for days in range(30)])
-        old.write([drink(31 * DAY_MS)._replace(label="long ago")])
+        old.write([drink(29 * DAY_MS), drink(31 * DAY_MS)._replace(label="long ago")])
     JournalWriter(path, 30).close(wait_s=60)
-    assert Journal(path).counts(*EVER) == [("drink", 30, 0)]
+    assert Journal(path).counts(*EVER) == [("drink", 1, 0)]
     assert not any(b"long ago" in file.read_bytes() for file in path.parent.iterdir())
 
 
-@pytest.mark.parametrize("jump_days", [20, 3650, -3650])
+@pytest.mark.parametrize("jump_days", [365, 3650, -3650])
 def test_a_wrong_clock_erases_no_more_than_a_right_one(path, monkeypatch, jump_days):
     with closing(Journal(path, writable=True)) as old:
         old.write([EventEntry(T0_MS - day * DAY_MS, "1", "drink", None, 0.9) for day in range(25)])

@@ -40,6 +40,7 @@ _ADD_ALERT = """
     INSERT INTO alerts VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)
     ON CONFLICT (id) DO UPDATE SET acknowledged_ms = ?9, acknowledged_by = ?10, note = ?11
     WHERE ?9 IS NOT NULL"""
+_MOST_OVERDUE_MS = 180 * DAY_MS
 _TIMES = {"spans": "start_ms", "events": "start_ms", "alerts": "at_ms"}
 
 
@@ -104,17 +105,17 @@ class Journal:
                     self._db.execute(statement, entry)
 
     def forget(self, now_ms: int, keep_days: float) -> None:
-        """Erase what is over `keep_days` old, but never the last so many days that have entries.
+        """Erase what is over `keep_days` old.
 
-        A clock that is far ahead looks just like a long time switched off, so it erases nothing.
+        If that reaches back very far, the clock is more likely wrong, and the last so many days
+        that have entries stay.
         """
+        before_ms = now_ms - round(keep_days * DAY_MS)
         days = " UNION ".join(f"SELECT {t} / {DAY_MS} FROM {table}" for table, t in _TIMES.items())
-        first_day = self._value(
-            f"SELECT ({days} ORDER BY 1 DESC LIMIT 1 OFFSET ?)", math.ceil(keep_days) - 1
-        )
-        if first_day is None:
-            return
-        before_ms = min(first_day * DAY_MS, now_ms - round(keep_days * DAY_MS))
+        latest = f"WITH days(day) AS ({days} ORDER BY 1 DESC LIMIT ?) SELECT min(day) FROM days"
+        first_ms = DAY_MS * (self._value(latest, math.ceil(keep_days)) or 0)
+        if first_ms < before_ms - _MOST_OVERDUE_MS:
+            before_ms = first_ms
         with self._explained(), self._db:
             for table, time in _TIMES.items():
                 self._db.execute(f"DELETE FROM {table} WHERE {time} < ?", [before_ms])
