@@ -33,6 +33,9 @@ _LONGEST_COUNT = 10
 _FRACTION_DIGITS = {"ms": 3, "us": 6, "ns": 9}
 #: 20240531143000033. One such cell could be a count of nanoseconds, but not a whole column.
 _PACKED_DATE = re.compile(r"(20\d\d[01]\d[0-3]\d)([0-2]\d[0-5]\d[0-5]\d)[.,]?(\d{3}|\d{6})")
+#: 143059.97 and then 143100.00 is a clock. By the seconds that it seems to step, what is too much.
+_PACKED_TURN = re.compile(r"\d{3,4}59[.,]\d+ \d{0,4}00([.,]\d+)?")
+_PACKED_STEPS_NS = {40: 40 * NS_PER_S, 4040: 4040 * NS_PER_S, -235960: -235960 * NS_PER_S}
 _CellReader = Callable[[list[str]], str]
 #: Rows, each with its person.
 _Sample = Sequence[tuple[list[str], Hashable]]
@@ -240,6 +243,8 @@ class _Times:
             step_ns = written_ns - self._written_ns
             if abs(step_ns) > _HOUR_NS - _MINUTE_NS and self._cell and not is_number(cell):
                 self._shift_ns += self._true_step_ns(self._cell, cell, step_ns) - step_ns
+            elif self._unit_ns == NS_PER_S and _PACKED_TURN.fullmatch(f"{self._cell} {cell}"):
+                self._shift_ns -= _PACKED_STEPS_NS.get(step_ns // NS_PER_S, 0)
             self._cell, self._written_ns = cell, written_ns
         return self._written_ns + self._shift_ns
 
