@@ -5,9 +5,10 @@ from dataclasses import replace
 from warnings import catch_warnings, simplefilter
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from har_ros.errors import ModelError
-from har_ros.models.fusion.calibration import START_AND_GO_ON, USUAL_TO_START
+from har_ros.models.fusion.calibration import USUAL_TO_START, start_and_go_on
 from har_ros.models.fusion.embedding import Embedding
 from har_ros.models.fusion.gates import gates_for, label_gates, moments_of, with_constant
 from har_ros.models.fusion.model import NOTHING_FROM, FusionModel, statistics_arrays
@@ -80,12 +81,13 @@ def _with_activity(
     arrays = model.arrays | statistics_arrays("live", statistics)
     arrays |= statistics_arrays("clip", of_clips)
 
-    def with_row(old: Floats, row: Floats) -> Floats:
+    def with_row(old: Floats, row: ArrayLike) -> Floats:
         return np.vstack([old[:number], row, old[number + 1 :]])
 
     near_misses = moments_of(embed(near_miss_windows(segments, random)))
     arrays["gates"] = with_row(model.gates, label_gates(statistics, near_misses)[number])
-    familiarity = with_row(model.familiarity, USUAL_TO_START * START_AND_GO_ON)
+    durations_s = model.durations_s | typical_durations_s(clips)
+    familiarity = with_row(model.familiarity, start_and_go_on(USUAL_TO_START, durations_s[label]))
     # The newest lesson holds, if this movement was once taught as nothing.
     scores = with_constant(points[live.phases[inside] == PHASES // 2]) @ model.nothing.T
     arrays["nothing"] = model.nothing[(scores > NOTHING_FROM).mean(0) < _MOST_OVERLAP]
@@ -94,7 +96,7 @@ def _with_activity(
         labels=labels,
         settings=model.settings | {"familiarity": familiarity.tolist()},
         arrays={name: array for name, array in arrays.items() if array.size},
-        durations_s=model.durations_s | typical_durations_s(clips),
+        durations_s=durations_s,
     )
 
 

@@ -1,6 +1,6 @@
 """Sets a model's confidence from how it does on people whom it was not trained on."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,8 +22,9 @@ _SHARPNESSES = _USUAL_SHARPNESS * np.geomspace(0.25, 4, 13)
 _PEAK, _DEVIATIONS = 0.75, 0.8
 #: The familiarity to start at if there are too few peaks to tell, and at the most.
 USUAL_TO_START, _FEWEST_PEAKS, _MOST_TO_START = 0.55, 5, 0.9
-#: The shares of that familiarity at which it may start, and go on.
-START_AND_GO_ON = np.array([1, 0.65])
+#: For activities of these lengths, the share of that at which they go on. A long one has more
+#: unusual moments, while a short one must end before whatever follows is taken for it.
+_LENGTHS_S, _GO_ON_SHARES = (5, 20), (0.65, 0.3)
 #: A stranger has about this share of the familiarity that one person's repeats have.
 _STRANGER_SHARE = 0.7
 
@@ -83,9 +84,13 @@ def cross_validated(
 
 
 def calibrate(
-    live: dict[int, HeldOutFold], clips: dict[int, HeldOutFold], *, by_subject: bool
+    live: dict[int, HeldOutFold],
+    clips: dict[int, HeldOutFold],
+    durations_s: Iterable[float],
+    *,
+    by_subject: bool,
 ) -> dict[str, Any]:
-    """The settings of a `FusionModel`."""
+    """The settings of a `FusionModel` whose labels typically last so long."""
 
     def cost(sharpness: float) -> float:
         penalty = 20 * np.log(sharpness / _USUAL_SHARPNESS) ** 2
@@ -104,9 +109,14 @@ def calibrate(
     ]
     return {
         "sharpness": sharpness,
-        "familiarity": (to_start * START_AND_GO_ON).tolist(),
+        "familiarity": [start_and_go_on(to_start, duration_s) for duration_s in durations_s],
         "clip_weights": _clip_weights(evidence).tolist(),
     }
+
+
+def start_and_go_on(to_start: float, duration_s: float) -> list[float]:
+    """One label's row of the setting `familiarity`."""
+    return [float(to_start), float(to_start * np.interp(duration_s, _LENGTHS_S, _GO_ON_SHARES))]
 
 
 def _labels(classes: Integers) -> Integers:

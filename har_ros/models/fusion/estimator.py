@@ -15,7 +15,7 @@ from har_ros.models.fusion.statistics import REST_CLASSES
 from har_ros.models.fusion.time_grids import LIVE_WINDOWS_S
 from har_ros.models.model import PHASES
 from har_ros.models.shared.descriptor import BLOCKS, describe_windows, draw_waves
-from har_ros.models.shared.examples import labelled_clips
+from har_ros.models.shared.examples import labelled_clips, typical_durations_s
 from har_ros.models.shared.sides import mirror_labels
 from har_ros.skeleton import Floats, Integers, Motion
 
@@ -69,7 +69,8 @@ class Fusion(MotionClassifier):
         arrays |= statistics_arrays("clip", clip_sums.statistics())
         arrays["gates"] = label_gates(statistics, near_misses)
         by_subject = len({segment.subject for segment in segments}) > 1
-        settings = calibrate(live_folds, clip_folds, by_subject=by_subject)
+        durations_s = typical_durations_s(clips).values()
+        settings = calibrate(live_folds, clip_folds, durations_s, by_subject=by_subject)
         return FusionModel(labels, settings, arrays, window_s=max(LIVE_WINDOWS_S) + 0.3)
 
     def _learn_embedding(
