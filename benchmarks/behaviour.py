@@ -25,6 +25,8 @@ def behaviour(bench: Bench) -> ResultTable:
         *_still(bench),
         *_untaught(bench, "kard"),
         *_untaught(bench, "utkinect"),
+        *_untaught(bench, "kard", few=True),
+        *_untaught(bench, "utkinect", few=True),
         *_sides(bench),
     ]
     return ResultTable("Behaviour on new people", ["Measure", bench.method], rows)
@@ -90,14 +92,22 @@ def _still(bench: Bench) -> Iterator[Row]:
     ]
 
 
-def _untaught(bench: Bench, name: str) -> Iterator[Row]:
-    """Each third of the labels is left out in turn. Its spans are cut out of training streams."""
+def _untaught(bench: Bench, name: str, *, few: bool = False) -> Iterator[Row]:
+    """Each third of the labels is left out in turn. Its spans are cut out of training streams.
+
+    With `few`, a model knows only three labels, from cut clips with no background.
+    """
     (fold,) = bench.folds(name)
     labels = list(by_label(labelled_clips(fold.train)))
     rejected, silent, kept = [], [], []
     for third in range(1 if bench.quick else 3):
-        left_out = set(labels[third::3])
-        model = bench.fit([part for motion in fold.train for part in _without(motion, left_out)])
+        if few:
+            left_out = set(labels) - set(labels[third :: len(labels) // 3][:3])
+            training = [clip for clip in labelled_clips(fold.train) if clip.label not in left_out]
+        else:
+            left_out = set(labels[third::3])
+            training = [part for motion in fold.train for part in _without(motion, left_out)]
+        model = bench.fit(training)
         for stream in score_streams(model, fold.test).played:
             for span in stream.truth:
                 label, best = _best_event(stream, span)
@@ -106,7 +116,7 @@ def _untaught(bench: Bench, name: str) -> Iterator[Row]:
                     silent.append(best <= 0)
                 else:
                     kept.append(best >= MIN_OVERLAP and label == span.label)
-    title = DATASETS[name].title
+    title = DATASETS[name].title + ", three labels" * few
     yield [
         f"Untaught activities that stay `unknown` or `idle` ({title})",
         f"{fmean(rejected):.1%}",
