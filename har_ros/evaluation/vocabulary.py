@@ -17,7 +17,12 @@ VOCABULARY: dict[str, dict[str, tuple[str, ...]]] = {
     "carry": {"utkinect": ("carry",)},
     "clap": {"kard": ("hand_clap",), "msr-action3d": ("hand_clap",), "utkinect": ("clap_hands",)},
     "cook": {"cad60": ("cooking_chopping", "cooking_stirring")},
-    "drink": {"cad60": ("drinking_water",), "kard": ("drink",), "msr-daily": ("drink",), "humanact12": ("drink",)},
+    "drink": {
+        "cad60": ("drinking_water",),
+        "kard": ("drink",),
+        "msr-daily": ("drink",),
+        "humanact12": ("drink",),
+    },
     "eat": {"msr-daily": ("eat",), "humanact12": ("eat",)},
     "lie_down": {"msr-daily": ("lie_down_on_sofa",)},
     "phone_call": {
@@ -29,10 +34,15 @@ VOCABULARY: dict[str, dict[str, tuple[str, ...]]] = {
     # A skeleton shows no object, so any bend to the floor and back counts.
     "pick_up": {"kard": ("bend",), "msr-action3d": ("bend",), "utkinect": ("pick_up",)},
     "read": {"msr-daily": ("read_book",)},
-    "sit_down": {"kard": ("sit_down",), "msr-daily": ("sit_down",), "utkinect": ("sit_down",), "humanact12": ("sit",)},
+    "sit_down": {
+        "kard": ("sit_down",),
+        "msr-daily": ("sit_down",),
+        "utkinect": ("sit_down",),
+        "humanact12": ("sit",),
+    },
     "stand_up": {"kard": ("stand_up",), "msr-daily": ("stand_up",), "utkinect": ("stand_up",)},
     "throw": {
-        "kard": ("high_throw", "toss_paper"),
+        "kard": ("high_throw",),
         "msr-action3d": ("high_throw",),
         "msr-daily": ("toss_paper",),
         "utkinect": ("throw",),
@@ -40,7 +50,13 @@ VOCABULARY: dict[str, dict[str, tuple[str, ...]]] = {
     },
     "use_computer": {"cad60": ("working_on_computer",), "msr-daily": ("use_laptop",)},
     "vacuum": {"msr-daily": ("vacuum",)},
-    "walk": {"kard": ("walk",), "msr-daily": ("walk",), "utkinect": ("walk",), "humanact12": ("walk",), "gist-gait": ("walk",)},
+    "walk": {
+        "kard": ("walk",),
+        "msr-daily": ("walk",),
+        "utkinect": ("walk",),
+        "humanact12": ("walk",),
+        "gist-gait": ("walk",),
+    },
     "wave": {
         "kard": ("high_arm_wave", "two_hand_wave"),
         "msr-action3d": ("high_arm_wave", "two_hand_wave"),
@@ -52,7 +68,12 @@ VOCABULARY: dict[str, dict[str, tuple[str, ...]]] = {
 #: Labels that a skeleton cannot tell from some of ours, which they may be. They count neither way.
 UNCLEAR: dict[str, dict[str, tuple[str, ...]]] = {
     "cad60": {"rinsing_mouth_with_water": ("drink",), "random": MAIN_LABELS},
-    "kard": {"horizontal_arm_wave": ("wave",)},
+    # Its people lean down to a bin with the paper, and to a stand for the umbrella.
+    "kard": {
+        "horizontal_arm_wave": ("wave",),
+        "take_umbrella": ("pick_up",),
+        "toss_paper": ("pick_up",),
+    },
     "msr-action3d": {"horizontal_arm_wave": ("wave",), "pick_up_and_throw": ("pick_up", "throw")},
     "msr-daily": {"cheer_up": ("wave",)},
 }

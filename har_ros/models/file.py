@@ -122,7 +122,8 @@ def _read(archive: zipfile.ZipFile, path: Path) -> Model:
     header = json.loads(archive.read(HEADER_NAME))
     _check_versions(header, path)
     package, name, _ = METHODS[header["method"]]
-    model: Model = resolve_name(f"{__package__}.{package}.model:{name}")(
+    place = "pretrained:PretrainedModel" if "network" in header["settings"] else f"model:{name}"
+    model: Model = resolve_name(f"{__package__}.{package}.{place}")(
         labels=tuple(header["labels"]),
         settings=dict(header["settings"]),
         arrays={

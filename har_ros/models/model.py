@@ -5,6 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from math import exp
 from typing import Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
@@ -53,6 +54,25 @@ class Decisions(NamedTuple):
 
     probabilities: Floats
     familiar: Booleans
+
+
+class Decoding(NamedTuple):
+    """How a label's probabilities become events.
+
+    Attributes:
+        gain: The factor on their weight against rest.
+        lead_s: How long the activity has usually gone on when the model first tells it.
+        slope, offset: The map of the log-odds that calibrates an event's confidence.
+    """
+
+    gain: float = 1.0
+    lead_s: float = 0.0
+    slope: float = 1.0
+    offset: float = 0.0
+
+    def confidence(self, probability: float) -> float:
+        odds = exp(self.offset) * max(probability, 1e-6) ** self.slope
+        return odds / (odds + max(1 - probability, 1e-6) ** self.slope)
 
 
 @dataclass(eq=False)
@@ -106,6 +126,13 @@ class Model(ABC):
     def lag_s(self) -> float:
         """How far before the end of its window lies the moment that a decision is about."""
         return self.window_s / 2
+
+    def decoding(self, label: str) -> Decoding:
+        return Decoding()
+
+    def reporting(self, labels: Sequence[str]) -> Model:
+        """The model for a user who has asked for these labels."""
+        return self
 
     @abstractmethod
     def decide(self, windows: Sequence[Window]) -> Decisions:

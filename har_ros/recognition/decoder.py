@@ -44,6 +44,8 @@ class MarkovChain:
         count = self.rest = len(self.activities)
         #: The label of each activity, and of rest.
         self.names = [*(labels[index] for index in self.activities), IDLE]
+        self.decodings = [model.decoding(label) for label in labels]
+        self.gains = np.array([decoding.gain for decoding in self.decodings])[self.activities, None]
         durations_s = [
             max(model.durations_s.get(labels[index], _USUAL_ACTIVITY_S), _SHORTEST_ACTIVITY_S)
             for index in self.activities
@@ -127,7 +129,8 @@ class Decoder:
             self._rest(stamp_ns)
         if self.lapse_ns is None:
             self._decisions += 1
-            self.confidence += (by_label[self.label] - self.confidence) / self._decisions
+            confidence = chain.decodings[self.label].confidence(by_label[self.label])
+            self.confidence += (confidence - self.confidence) / self._decisions
 
     def dated(self, stamp_ns: int) -> int:
         """One of the times above as it is reported."""
@@ -147,7 +150,7 @@ class Decoder:
         self._now_s += step_s
 
         evidence = np.full(len(belief), rest)
-        evidence[:-1].reshape(-1, PHASES)[:] = by_phase[chain.activities]
+        evidence[:-1].reshape(-1, PHASES)[:] = by_phase[chain.activities] * chain.gains
         belief *= (evidence + _LEAST_PROBABILITY * chain.each) ** (chain.evidence_per_s * step_s)
         self._belief = belief / belief.sum()
 
@@ -177,7 +180,8 @@ class Decoder:
 
     def _start(self, activity: int) -> None:
         self._current, self.label = activity, int(self._chain.activities[activity])
-        self.since_ns = max(self._onset_ns(self._chain.owners == activity), self.ended_ns)
+        lead_ns = to_ns(self._chain.decodings[self.label].lead_s)
+        self.since_ns = max(self._onset_ns(self._chain.owners == activity) - lead_ns, self.ended_ns)
         self._decisions = 0
 
     def _rest(self, since_ns: int) -> None:

@@ -64,7 +64,7 @@ class Recognizer:
             )
         reported = {IDLE, *(settings.labels or model.labels)}
         self._shown = [label if label in reported else UNKNOWN for label in model.live_labels]
-        self._model = model
+        self._model = model = model.reporting(settings.labels)
         self._chain = MarkovChain(model)
         self._period_ns = to_ns(1 / settings.decision_rate_hz)
         self._lag_ns = to_ns(model.lag_s)

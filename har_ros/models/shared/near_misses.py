@@ -5,19 +5,17 @@ from collections.abc import Callable
 import numpy as np
 from numpy.random import Generator
 
-from har_ros.models.shared.arms import Key, chest_axes, gesture
+from har_ros.models.shared.arms import Key, gesture
+from har_ros.models.shared.stooping import stoop
 from har_ros.models.shared.trace import Trace
-from har_ros.skeleton import Joint as J
-from har_ros.skeleton import mid_hip
-from har_ros.skeleton import quaternions as quat
 
 _MOUTH = np.array([0.1, 0.0, 0.15])
 
 
 def near_miss(body: Trace, random: Generator) -> Trace:
     """A few seconds of some movement on an upright, calm `body`, which may be a single pose."""
-    if random.random() < 0.07:
-        return _bow(body, random)
+    if random.random() < 0.14:
+        return stoop(body, random, reaching=False)
     kinds, shares = zip(*_KINDS.items(), strict=True)
     right, left = kinds[random.choice(len(kinds), p=shares)](random)
     if random.random() < 0.5:
@@ -54,7 +52,7 @@ def _cycles(random: Generator) -> list[Key]:
     turns_rad = np.arange(random.integers(8, 40)) * np.pi / 4
     places = centre[1:4] + np.outer(np.sin(turns_rad), first) + np.outer(np.cos(turns_rad), second)
     step_s = random.uniform(0.05, 0.2)
-    return [centre, *(Key(step_s, *place, centre.lift_rad) for place in places)]
+    return [centre, *(Key(step_s, x, y, z, centre.lift_rad) for x, y, z in places)]
 
 
 def _one_or_both(
@@ -76,26 +74,6 @@ def _held(
         return [key, key.held(hold_s)], [other, other.held(hold_s)] * (arms - 1)
 
     return keys
-
-
-def _bow(body: Trace, random: Generator) -> Trace:
-    """The trunk bends and the hands stay by the thighs, where picking up would reach down."""
-    times_s = np.arange(0, length_s := random.uniform(1.5, 4), 0.04)
-    positions = body.at(body.times_s[0] + times_s)
-    bend = np.minimum(np.sin(np.pi * times_s / length_s) ** 2 * random.uniform(1, 1.5), 1)
-    bend_rad = bend * random.uniform(0.4, 1.4)
-    hips, (forward, right, _) = mid_hip(positions)[:, None], chest_axes(positions[:1])[0]
-    turn = quat.about(-right, bend_rad)[:, None]
-    before = positions.copy()
-    positions[:, : J.LEFT_HIP] = hips + quat.rotate(turn, before[:, : J.LEFT_HIP] - hips)
-    hang = random.uniform(0, 0.5)
-    for shoulder in (J.LEFT_SHOULDER, J.RIGHT_SHOULDER):
-        arm = before[:, shoulder : shoulder + 3] - before[:, [shoulder]]
-        swung = quat.rotate(quat.about(-right, bend_rad * (1 - hang))[:, None], arm)
-        positions[:, shoulder : shoulder + 3] = positions[:, [shoulder]] + swung
-    above_knees = [*range(J.LEFT_HIP), J.LEFT_HIP, J.RIGHT_HIP]
-    positions[:, above_knees] -= 0.1 * bend_rad[:, None, None] * forward
-    return Trace(times_s, positions)
 
 
 _KINDS = {

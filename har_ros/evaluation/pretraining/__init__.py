@@ -1,0 +1,1 @@
+"""Trains the network of the shipped model. Only `training` needs PyTorch."""

@@ -1,0 +1,1 @@
+"""The pretrained network of the shipped fusion model. `evaluation/pretraining` trains it."""
