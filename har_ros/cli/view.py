@@ -10,6 +10,7 @@ The page is for this machine alone. Open the address that is printed, which hold
 import argparse
 import threading
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from har_ros.cli.history import add_state_dir_argument, journal_path
@@ -19,7 +20,7 @@ from har_ros.cli.ros_arguments import add_graph_arguments
 from har_ros.errors import HarError
 from har_ros.extras import require_extra
 from har_ros.message_build import require_ros
-from har_ros.recordings import open_recording
+from har_ros.recordings import ReadOptions, open_recording
 from har_ros.recordings.tables.cells import parse_time
 from har_ros.skeleton import NS_PER_S
 
@@ -60,7 +61,7 @@ def _review(args: argparse.Namespace) -> None:
     from har_ros.views.page.review.session import Session
     from har_ros.views.page.server import serving
 
-    options = read_options(args)
+    options = replace(read_options(args), progress=ReadOptions.progress)  # the page shows it
     predictor = Predictor(args.model, *recognition_settings(args), options.levelling)
     with (
         Session(open_recording(args.recording, options), predictor) as session,

@@ -28,4 +28,5 @@ def picture_at(file: File, stamp_ns: int, options: ReadOptions = ReadOptions()) 
     from har_ros.recordings.video.decoding import open_video
 
     with open_video(file, options) as video:
-        return video.picture_at(stamp_ns)
+        _, picture = next(video.pictures_from(stamp_ns))
+        return picture()

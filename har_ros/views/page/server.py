@@ -60,11 +60,11 @@ def serving(page: str, routes: Iterable[web.RouteDef], port: int = 0) -> Iterato
         raise HarError(f"cannot listen on port {port}: {reason}; give another --port") from error
     loop = asyncio.new_event_loop()
     runner = web.AppRunner(application, access_log=None, shutdown_timeout=_STOP_S)
-    loop.run_until_complete(runner.setup())
-    loop.run_until_complete(web.SockSite(runner, listener).start())
     thread = threading.Thread(target=loop.run_forever, name="page", daemon=True)
     thread.start()
     try:
+        asyncio.run_coroutine_threadsafe(runner.setup(), loop).result()
+        asyncio.run_coroutine_threadsafe(web.SockSite(runner, listener).start(), loop).result()
         yield f"http://{_HOSTS[0]}:{listener.getsockname()[1]}/{token}/"
     finally:
         asyncio.run_coroutine_threadsafe(runner.cleanup(), loop).result()

@@ -7,7 +7,7 @@ from har_ros.views.page.review.store import CHUNK_NS, Chunk
 
 STEP_NS = NS_PER_S // 4
 #: Slower than this is the tracker's noise, or fidgeting.
-MOVING_CM_S = 20
+MOVING_CM_S = 15
 _STEPS = CHUNK_NS // STEP_NS
 #: Poses are compared over this many steps, in which movement adds up and noise does not.
 _APART = 2

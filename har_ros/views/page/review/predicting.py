@@ -1,6 +1,5 @@
 """The job that finds what the nodes would report, as far as the recording has been read."""
 
-import os
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from itertools import groupby
@@ -15,8 +14,6 @@ from har_ros.tracking import LevellingSettings, TrackedFrame, Tracker
 from har_ros.views.history_text import headline
 from har_ros.views.page.review.job import Send
 from har_ros.views.page.review.store import CHUNK_NS, Chunk, Store
-
-_NICENESS = 10
 
 
 class Predictor(NamedTuple):
@@ -42,7 +39,6 @@ class Finding(NamedTuple):
 
 def predict(send: Send, store: Store, predictor: Predictor) -> None:
     """Send each `Finding`, and now and then the page's time that has been reached."""
-    os.nice(_NICENESS)  # reading comes first
     model, tracker = load_model(predictor.model), Tracker(predictor.levelling)
     for zero_ns, chunks in groupby(store.follow(), lambda chunk: chunk.zero_ns):
         stretch = _Stretch(send, zero_ns)

@@ -1,5 +1,6 @@
 """What the review page may ask for. Its times are seconds from the recording's first frame."""
 
+import asyncio
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 from aiohttp import web
 
 from har_ros.recordings.tables.cells import parse_person
+from har_ros.recordings.video import VIDEO
 from har_ros.skeleton import NS_PER_S, is_date, to_ns
 from har_ros.views.page.review.labelling import LONGEST_LABEL, checked_name
 from har_ros.views.page.review.movement import MOVING_CM_S, STEP_NS
@@ -30,6 +32,7 @@ def review_routes(session: Session, at_ns: int | None) -> list[web.RouteDef]:
         "at": None if at_ns is None else at_ns / NS_PER_S,
         "first_stamp": first_ns / NS_PER_S,
         "is_dated": is_date(first_ns),
+        "has_video": recording.kind == VIDEO,
         "bones": BONE_LIST,
         "chunk_s": CHUNK_NS / NS_PER_S,
         "step_s": STEP_NS / NS_PER_S,
@@ -66,7 +69,12 @@ def review_routes(session: Session, at_ns: int | None) -> list[web.RouteDef]:
         edits = [(key, to_label(fields) if fields else None) for key, fields in changes]
         return labels_after(lambda: labelling.change(edits, map(to_label, rejected)))
 
+    async def video(request: web.Request) -> web.Response:
+        jpeg = await asyncio.to_thread(session.jpeg, to_ns(float(request.query["time"])))
+        return web.Response(body=jpeg, content_type="image/jpeg")
+
     return [
+        web.get("/video", video),
         json_route("GET", "/about", lambda: about),
         json_route("GET", "/news", lambda since: session.news(int(since))),
         json_route("GET", "/pictures", lambda slot: session.pictures(int(slot))),

@@ -11,6 +11,7 @@ from har_ros.errors import HarError
 from har_ros.models import load_model
 from har_ros.recordings import Recording
 from har_ros.recordings.labels import SIDE_FILE_NAME
+from har_ros.recordings.video import VIDEO
 from har_ros.skeleton import NS_PER_S
 from har_ros.tracking.levelling import Leveller
 from har_ros.views.page.review.excerpts import Excerpts
@@ -69,6 +70,12 @@ class Session(ExitStack):
         self._excerpts = Excerpts(recording, folder)
         if (last_ns := self._excerpts.last_stamp_ns()) is not None:
             self._expected_end_ns = last_ns - self.first_stamp_ns
+        self._video = None
+        if recording.kind == VIDEO:
+            from har_ros.views.page.review.video import VideoPictures
+
+            self._video = self.enter_context(VideoPictures(recording))
+            self._expected_end_ns = self._video.length_ns()
         self._predict()
 
     def news(self, since: int) -> dict[str, Any]:
@@ -104,6 +111,12 @@ class Session(ExitStack):
             levelled = list(map(leveller.level, frames * 2))[len(frames) :]
             chunk = Chunk.of(zero_ns, [it.stamp_ns - zero_ns for it in frames], frames, levelled)
         return chunk.pictures(self.recording.person_names) if chunk else []
+
+    def jpeg(self, time_ns: int) -> bytes:
+        """A video's picture."""
+        if self._video is None:
+            raise HarError("the recording is not a video")
+        return self._video.jpeg(self.first_stamp_ns + time_ns)
 
     def teach(self, names: list[str]) -> None:
         """Start teaching these activities, always to the model that the review began with."""

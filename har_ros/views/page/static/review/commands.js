@@ -37,8 +37,8 @@ function table({ recording, labels, player, editor, askName, openTeaching }) {
     },
     "Label": {
       accept: { keys: ["a", "Enter"], does: "Accept, and go to the next proposal", when: () => canEdit() && editor.selection.kind !== "label", run: () => (editor.hasName ? editor.name(editor.selection.label) : askName()) },
-      remove: { keys: ["x", "Delete", "Backspace"], does: "Reject a proposal, or delete a label", when: canEdit, run: () => editor.remove() },
-      name: { keys: ["n", "F2"], does: "Type a name, then Enter", when: canEdit, run: askName },
+      remove: { keys: ["x", "Delete", "Backspace"], does: "Reject a proposal, or delete a label", when: () => canEdit() && editor.selection.kind !== "alert", run: () => editor.remove() },
+      name: { keys: ["n", "F2"], does: "Type a name, then Enter", isAtOnce: true, run: askName },
       digit: { keys: [..."123456789"], shown: ["1", "9"], does: "Give one of the names in use", when: canEdit, run: (way, shift, key) => labels.names[key - 1] && editor.name(labels.names[key - 1]) },
       start: { keys: ["i", "["], does: "Start here", run: () => editor.startHere() },
       end: { keys: ["o", "]"], does: "End here", when: canEdit, run: () => editor.endHere() },
@@ -68,7 +68,8 @@ function keyOf({ key, ctrlKey, metaKey, shiftKey }) {
 export function bindCommands(parts, run) {
   const groups = table(parts);
   const commands = Object.assign({}, ...Object.values(groups));
-  const give = (command, ...rest) => run(() => isPossible(command) && command.run(...rest));
+  // The letters of a name must not be taken for commands while an edit is being saved.
+  const give = (command, ...rest) => command.isAtOnce ? command.run() : run(() => isPossible(command) && command.run(...rest));
 
   addEventListener("keydown", (event) => {
     const key = keyOf(event);

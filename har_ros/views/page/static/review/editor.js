@@ -1,7 +1,7 @@
 // What is selected, and what can be done to it.
 //
 // The selection is a saved `label`, a `prediction`, an `alert`, or a `draft`: a span that is not
-// saved until it is accepted. A prediction that is moved becomes a draft.
+// saved until it is accepted. A prediction or an alert that is moved becomes a draft.
 
 import { clamp, toast } from "../shared/dom.js";
 import { UNKNOWN } from "./labels.js";
@@ -27,7 +27,7 @@ export class Editor {
   }
 
   get canEdit() {
-    return Boolean(this.selection) && this.selection.kind !== "alert";
+    return this.selection !== null;
   }
 
   select(item) {
@@ -78,7 +78,7 @@ export class Editor {
 
   async move(fields) {
     const it = this.selection;
-    const moved = { ...bare(it), ...fields };
+    const moved = { ...bare(it), ...(it.kind === "alert" && { label: "" }), ...fields };
     if (it.kind === "label") await this.#replace(it, moved);
     else this.draft({ ...moved, proposal: it.kind === "prediction" ? it : it.proposal });
   }
@@ -103,7 +103,8 @@ export class Editor {
   }
 
   get hasName() {
-    return Boolean(this.selection?.label) && this.selection.label !== UNKNOWN;
+    const it = this.selection;
+    return Boolean(it?.label) && it.label !== UNKNOWN && it.kind !== "alert";
   }
 
   /** The named proposals that lie wholly in the timeline's window. */

@@ -15,6 +15,7 @@ import { Recording } from "./recording.js";
 import { isAbout } from "./spans.js";
 import { Teaching } from "./teaching.js";
 import { Timeline } from "./timeline.js";
+import { Video } from "./video.js";
 
 const BUSY_POLL_MS = 300;
 const IDLE_POLL_MS = 1000;
@@ -31,6 +32,7 @@ const panels = new Panels(parts, run);
 const teaching = new Teaching(recording, labels, redraw);
 const side = new Stage(byId("side").querySelector("canvas"), about.bones, { turnDeg: 20, riseDeg: 11, close: true });
 const above = new Stage(byId("above").querySelector("canvas"), about.bones, { turnDeg: 0, riseDeg: 90 });
+const video = about.has_video ? new Video(byId("video")) : null;
 const showButtons = bindCommands({ ...parts, askName, openTeaching: () => teaching.open() }, run);
 
 let queue = Promise.resolve();
@@ -51,7 +53,6 @@ function run(work) {
 }
 
 function askName() {
-  if (!editor.canEdit) return;
   draw();
   byId("label").focus();
   byId("label").select();
@@ -69,6 +70,7 @@ function redraw() {
 
 function draw() {
   drawPeople();
+  video?.show(player.time);
   timeline.draw();
   panels.show(picture);
   teaching.show();
@@ -127,9 +129,9 @@ byId("naming").onsubmit = (event) => {
   event.preventDefault();
   const name = byId("label").value;
   byId("timeline").focus({ focusVisible: false });
-  run(() => editor.canEdit && editor.name(name));
+  run(() => (editor.canEdit ? editor.name(name) : toast("Select or mark a span first.")));
 };
-byId("label").onkeydown = (event) => event.key === "Escape" && byId("timeline").focus();
+byId("label").addEventListener("keydown", ({ key }) => key === "Escape" && byId("timeline").focus());
 byId("label").maxLength = about.longest_label;
 byId("speed").onchange = (event) => (player.speed = Number(event.target.value));
 byId("person").onchange = ({ target: { value } }) => run(() => editor.choosePerson(value || null));

@@ -100,8 +100,8 @@ export class Panels {
       element("span", { className: "quiet" }, words ? words.slice(1).join(" · ") : hint),
     ]);
     setText(byId("remove").firstChild, it?.kind === "label" ? "Delete" : "Reject");
-    const field = Object.assign(byId("label"), { disabled: !editor.canEdit });
-    if (document.activeElement !== field) field.value = editor.canEdit && editor.hasName ? it.label : "";
+    const field = byId("label");
+    if (document.activeElement !== field) field.value = editor.hasName ? it.label : "";
 
     const chosen = editor.canEdit ? it.person : editor.person;
     const people = [...new Set([...inView, chosen].filter(Boolean))].sort();

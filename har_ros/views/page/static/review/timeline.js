@@ -198,7 +198,7 @@ export class Timeline {
     const { whole, labels, player } = this;
     const { top, height } = LANES.whole;
     this.#movement(pen, LANES.whole, whole);
-    for (const [spans, name, tall] of [[labels.saved, "accent", 4], [labels.alerts, "bad", height]]) {
+    for (const [spans, name, tall] of [[labels.saved, "accent", 4], [labels.alerts, "bad", 8]]) {
       pen.fillStyle = colour(name);
       let reached = 0;
       for (const span of spans.all) {
