@@ -6,7 +6,7 @@
 
 groups, and their parts:
   accuracy  clips splits streams behaviour robustness teaching shipped mobility
-  speed     decisions training recognition memory commands live
+  speed     decisions training recognition memory commands live page
   video     video_accuracy video_speed
 
 The first run installs aeon and MediaPipe in the user's cache, and the peers' answers are kept there.
@@ -39,7 +39,7 @@ _ACCURACY = (clips, splits, streams, behaviour, robustness, teaching, shipped, m
 _VIDEO = (video_accuracy, video_speed)
 _GROUPS = {
     "accuracy": [part.__name__ for part in _ACCURACY],
-    "speed": ["decisions", "training", "recognition", "memory", "commands", "live"],
+    "speed": ["decisions", "training", "recognition", "memory", "commands", "live", "page"],
     "video": [part.__name__ for part in _VIDEO],
 }
 

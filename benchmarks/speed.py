@@ -18,6 +18,7 @@ from typing import TypeVar
 import numpy as np
 import peers
 from bench import Bench
+from page import page
 from threadpoolctl import threadpool_limits
 from workloads import Cost, har, write_clips, write_stream
 
@@ -123,6 +124,9 @@ class Speed:
                 [f"{title}: peak memory", f"{cost.peak_mb:.0f} MB"],
             ]
         return ResultTable("har recognize, one person at 30 frames a second", _HEADER, rows)
+
+    def page(self) -> ResultTable:
+        return page(self._bench, self._scratch)
 
     def memory(self) -> ResultTable:
         tracks, method = 200 if self._bench.quick else 10_000, self._bench.method
