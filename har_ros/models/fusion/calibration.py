@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.optimize import minimize
 
 from har_ros.models.fusion.gates import label_gates, with_constant
 from har_ros.models.fusion.model import best_labels, live_probabilities, vote
@@ -164,5 +163,7 @@ def _clip_weights(evidence: list[tuple[Floats, int]]) -> Floats:
         probabilities = softmax((_USUAL_CLIP_WEIGHTS * np.exp(log_factors)) @ scores)
         right = probabilities[np.arange(len(truth)), truth]
         return float(-np.log(right + 1e-3).sum() + 2 * log_factors @ log_factors)
+
+    from scipy.optimize import minimize  # slow to import, and every command imports this module
 
     return np.asarray(_USUAL_CLIP_WEIGHTS * np.exp(minimize(cost, np.zeros(2)).x))
