@@ -8,6 +8,7 @@ The page is for this machine alone. Open the address that is printed, which hold
 """
 
 import argparse
+import signal
 import threading
 from contextlib import suppress
 from dataclasses import replace
@@ -61,6 +62,8 @@ def _review(args: argparse.Namespace) -> None:
     from har_ros.views.page.review.session import Session
     from har_ros.views.page.server import serving
 
+    if signal.getsignal(signal.SIGHUP) is signal.SIG_DFL:  # or its scratch files would stay
+        signal.signal(signal.SIGHUP, signal.default_int_handler)
     options = replace(read_options(args), progress=ReadOptions.progress)  # the page shows it
     predictor = Predictor(args.model, *recognition_settings(args), options.levelling)
     with (

@@ -59,7 +59,9 @@ def test_a_changed_row_keeps_its_other_cells():
 
 
 def test_both_events_of_a_row_move():
-    file = opened("Time,Behavior,Status\n1.0,wave,START\n1.5,nod,START\n2.0,wave,STOP\n3.0,nod,STOP\n")
+    file = opened(
+        "Time,Behavior,Status\n1.0,wave,START\n1.5,nod,START\n2.0,wave,STOP\n3.0,nod,STOP\n"
+    )
     wave = file.rows[0]
     after = file.changed([(wave, replace(wave, start=to_ns(0.5), label="hi"))])
     assert after.content.decode().split()[1:4] == ["0.500,hi,START", "1.5,nod,START", "2.0,hi,STOP"]

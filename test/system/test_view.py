@@ -5,10 +5,10 @@ from dataclasses import replace
 from itertools import count
 
 from browsing import ADDRESS, chromium, expect, tab
+from har_ros.msg import Acknowledgement
 from ros_graph import Tracker, skeleton_message
 from waiting import wait_until
 
-from har_ros.msg import Acknowledgement
 from har_ros.nodes import qos
 from har_ros.sensors.simulated import Person, simulate
 
@@ -32,13 +32,17 @@ def test_a_carer_sees_a_fall_and_acknowledges_it_and_the_nodes_come_and_go(graph
             yield skeleton_message(replace(frame, stamp_ns=start_ns + tick * 10**9 // RATE_HZ))
 
     def start_nodes():
-        return graph.start("pipeline", source="topic", sensor_lost_after_s=3600.0, on_floor_after_s=3600.0)
+        return graph.start(
+            "pipeline", source="topic", sensor_lost_after_s=3600.0, on_floor_after_s=3600.0
+        )
 
     with chromium() as browser, tab(browser, ADDRESS.search(view.log)[0]) as page:
-        expect(page.locator("#banner")).to_contain_text("No nodes are running")
+        expect(page.locator("#banner")).to_contain_text("No nodes are heard")
         nodes = start_nodes()
         tracker = Tracker(graph, graph.publisher(readers=2), frames(), RATE_HZ)
-        expect(page.locator("#checks h3")).to_have_text(["The floor is in view", "The whole body is in view"])
+        expect(page.locator("#checks h3")).to_have_text(
+            ["The floor is in view", "The whole body is in view"]
+        )
         expect(page.locator("#people")).to_contain_text("Person 1 · standing")
         expect(page.locator("#health")).to_contain_text("Watching for falls.")
 

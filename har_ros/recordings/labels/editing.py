@@ -19,6 +19,7 @@ from har_ros.skeleton import NS_PER_S
 Change = tuple[LabelRow | None, LabelRow | None]
 
 _BOM = "\ufeff"
+_BLANK_BYTES = b" \t\r\n\0" + _BOM.encode() + _BOM.encode("utf-16-le")
 #: A file has one value in these columns, which a new row must repeat.
 _SHARED = ("observation", "tier", "kind")
 
@@ -38,7 +39,7 @@ class LabelFile:
         """`unit_ns` and `person_names` are the recording's, as for `read_rows`."""
         unit = "" if unit_ns == NS_PER_S else " (s)"
         header = f"start{unit},end{unit},label,person\n".encode()
-        self.content = content if content.strip() else header
+        self.content = content if content.strip(_BLANK_BYTES) else header
         self._path, self._unit_ns, self._person_names = path, unit_ns, person_names
         self._file = file_of(self.content, path)
         self.rows, self.counts_frames = (

@@ -39,7 +39,9 @@ class Video:
     @property
     def picture_count(self) -> int | None:
         """About how many pictures there are, if the file says."""
-        return self._stream.frames or round(self.length_s * (self._stream.average_rate or 0)) or None
+        return (
+            self._stream.frames or round(self.length_s * (self._stream.average_rate or 0)) or None
+        )
 
     def pictures(self) -> Iterator[Picture]:
         return (self._picture(*stamped) for stamped in self._frames())

@@ -56,7 +56,9 @@ def serving(page: str, routes: Iterable[web.RouteDef], port: int = 0) -> Iterato
     try:
         listener = socket.create_server((_HOSTS[0], port))
     except (OSError, OverflowError) as error:
-        reason = os.strerror(error.errno or 0) if isinstance(error, OSError) else "there is none such"
+        reason = (
+            os.strerror(error.errno or 0) if isinstance(error, OSError) else "there is none such"
+        )
         raise HarError(f"cannot listen on port {port}: {reason}; give another --port") from error
     loop = asyncio.new_event_loop()
     runner = web.AppRunner(application, access_log=None, shutdown_timeout=_STOP_S)

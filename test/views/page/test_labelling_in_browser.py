@@ -118,7 +118,11 @@ def test_labels_are_made_by_keys_and_by_dragging_and_stay_text(browser, review, 
         expect(page.locator("li.label bdi")).to_have_text([HTML, FORMULA])
         drag(8, 9)
         wait_until(lambda: saved(2)[1][1] > 8.5)
-        assert saved(2)[1] == (pytest.approx(6, abs=0.05), pytest.approx(9, abs=0.05), f"'{FORMULA}")
+        assert saved(2)[1] == (
+            pytest.approx(6, abs=0.05),
+            pytest.approx(9, abs=0.05),
+            f"'{FORMULA}",
+        )
 
         # As from another tab or program.
         side.write_text(side.read_text() + "0,1,theirs,\n")

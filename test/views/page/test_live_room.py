@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from har_ros.sensors.simulated import Person, simulate
-from har_ros.skeleton import Joint
+from har_ros.skeleton import Frame, Joint
 from har_ros.skeleton import quaternions as quat
 from har_ros.views.page.live.health import Report
 from har_ros.views.page.live.room import Picture, Room
@@ -51,6 +51,14 @@ def test_feet_that_are_lost_for_a_moment_change_nothing():
     for tick in range(10):
         room.see_picture(tick / 10, picture(FEET * (tick == 9)))
     assert [it["level"] for it in state(room, 1)["picture"]["checks"]] == ["good", "good"]
+
+
+def test_a_covered_lens_is_not_an_empty_room():
+    room, none = Room("/har", 0), FRAME.bodies[:0]
+    raw = Frame.blind(0, "the picture is black")
+    room.see_picture(0, Picture(raw, [], none.positions, none.confidence, None, False))
+    (check,) = state(room, 0)["picture"]["checks"]
+    assert (check["level"], check["detail"]) == ("bad", "The picture is black.")
 
 
 def test_it_gives_the_tilt_and_height_of_the_sensor():

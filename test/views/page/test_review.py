@@ -41,6 +41,9 @@ def test_changes_are_saved_at_once_and_overwrite_nothing(review, tmp_path):
     assert not side.exists()
     (wave,) = page.add(1.5, 3.5, "wave")
     assert trained_on(tmp_path / "a.csv") == [(1.5, 3.5, "wave")]
+    assert page.add(1.5, 3.5, "wave") == [wave]
+    with pytest.raises(page.Refused, match="another tab"):
+        page.post("undo", tab="other")
     page.post("undo")
     assert not side.exists()
     assert page.post("redo")["labels"] == [wave]
@@ -73,7 +76,10 @@ def test_a_dated_recording_keeps_the_time_convention_of_its_labels(review, tmp_p
     side = tmp_path / "a.labels.csv"
     for before, added in (
         ("start,end,label\n1.5,3.5,wave\n", "5.000,7.000,clap\n"),
-        ("start,end,label\n1717000001.5,1717000003.5,wave\n", "1717000005.000,1717000007.000,clap\n"),
+        (
+            "start,end,label\n1717000001.5,1717000003.5,wave\n",
+            "1717000005.000,1717000007.000,clap\n",
+        ),
         ("start_frame,end_frame,label\n15,35,wave\n", "50,70,clap\n"),
     ):
         side.write_text(before)
@@ -111,7 +117,11 @@ def test_it_predicts_as_the_nodes_do_and_again_after_teaching(review, tmp_path):
 
     def events(model):
         results = run_pipeline(open_recording(path).frames(), load_model(model))
-        return [(it.start_ns, it.end_ns, it.label) for it in results if isinstance(it, Event) and it.end_ns]
+        return [
+            (it.start_ns, it.end_ns, it.label)
+            for it in results
+            if isinstance(it, Event) and it.end_ns
+        ]
 
     assert found("prediction") == events("fusion")
     assert [label for *_, label in found("alert")] == ["Fall"]

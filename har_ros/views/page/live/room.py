@@ -8,7 +8,7 @@ from har_ros.recognition import Activity
 from har_ros.recognition.json_lines import Line
 from har_ros.skeleton import Floats, Frame
 from har_ros.views.history_text import headline
-from har_ros.views.page.live.framing import Framing, ends_seen
+from har_ros.views.page.live.framing import BAD, Check, Framing, ends_seen
 from har_ros.views.page.live.health import Report, health
 from har_ros.views.page.scene import BONE_LIST, Sensor, figure, find_sensor, packed
 
@@ -49,6 +49,8 @@ class Room:
         if people and len(raw.ids) == len(people):
             self._sensor = find_sensor(raw.bodies.positions[0], positions[0]) or self._sensor
         checks = self._framing.checks(now_s, confidence, bool(raw.floor), self._sensor, floor_z)
+        if reason := raw.blind_reason:
+            checks = [Check(BAD, "The sensor cannot see", f"{reason[0].upper()}{reason[1:]}.")]
         whole = map(all, ends_seen(confidence))
         self._heard_s["picture"] = now_s
         self._picture = {
@@ -60,6 +62,7 @@ class Room:
             ],
             "floor_z": floor_z,
             "is_replay": is_replay,
+            "is_blind": bool(reason),
             "sensor": self._sensor and self._sensor._asdict(),
             "checks": [check._asdict() for check in checks],
         }
@@ -104,6 +107,6 @@ class Room:
             "activities": self._activities if age_s["activities"] < FRESH_S else {},
             "alerts_are_current": has_alerts,
             "health": [check._asdict() | {"node": node} for node, check in checks.items()],
-            "now_s": now_s,
+            "second": int(now_s),  # so that the browser hears from us while nothing changes
         }
         self.message = json.dumps(state | self._alerts)

@@ -35,7 +35,7 @@ def live_routes(
         await socket.prepare(request)
         with suppress(ConnectionError):
             while not socket.closed:
-                if room.message is not sent:
+                if room.message != sent:
                     await socket.send_str(sent := room.message)
                 with suppress(asyncio.TimeoutError):
                     await socket.receive(1 / RATE_HZ / 2)

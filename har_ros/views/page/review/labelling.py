@@ -28,6 +28,12 @@ class _State(NamedTuple):
     rejected: tuple[Label, ...]
 
 
+class _Step(NamedTuple):
+    before: _State
+    after: _State
+    tab: str
+
+
 class Labelling:
     """Goes by what is on disk at each call. A row's key lasts until that row is changed."""
 
@@ -38,8 +44,8 @@ class Labelling:
         #: Set while the recording's own labels are being read, which a new file would hide.
         self.awaits_own_labels = False
         self.rejected: tuple[Label, ...] = ()
-        self.undone: list[tuple[_State, _State]] = []
-        self.done: deque[tuple[_State, _State]] = deque(maxlen=_UNDO_STEPS)
+        self.undone: list[_Step] = []
+        self.done: deque[_Step] = deque(maxlen=_UNDO_STEPS)
         self._timeline, self._is_new, self._without_file = timeline, not file.exists(), b""
         self._parsed = lru_cache(2)(
             lambda content: LabelFile(content, self.path, unit_ns, person_names)
@@ -58,7 +64,10 @@ class Labelling:
         return [(_key(row), it) for row in rows for it in self._timeline.labels(row, *convention)]
 
     def change(
-        self, changes: Sequence[tuple[str | None, Label | None]], rejected: Iterable[Label] = ()
+        self,
+        changes: Sequence[tuple[str | None, Label | None]],
+        rejected: Iterable[Label] = (),
+        tab: str = "",
     ) -> None:
         """Add (no key), remove (no label) or replace labels, and reject proposals, as one step."""
         before = _State(self._read(), self.rejected)
@@ -68,18 +77,22 @@ class Labelling:
         after = _State(content, (*self.rejected, *rejected))
         if after != before:
             self._go(before, after)
-            self.done.append((before, after))
+            self.done.append(_Step(before, after, tab))
             self.undone.clear()
 
-    def undo(self) -> None:
+    def undo(self, tab: str) -> None:
+        """Take back the last step, if it came from this tab and the file is as it left it."""
         if self.done:
-            self._go(*reversed(self.done[-1]))
+            before, after, its_tab = self.done[-1]
+            if its_tab != tab:
+                raise HarError("the last change was made in another tab, so it is not undone here")
+            self._go(after, before)
             self.undone.append(self.done.pop())
 
-    def redo(self) -> None:
+    def redo(self, tab: str) -> None:
         if self.undone:
-            self._go(*self.undone[-1])
-            self.done.append(self.undone.pop())
+            self._go(*self.undone[-1][:2])
+            self.done.append(self.undone.pop()._replace(tab=tab))
 
     def take_own_labels(self, rows: Iterable[LabelRow]) -> None:
         """A side file takes the place of the recording's own labels, so a new one repeats them."""
@@ -111,7 +124,8 @@ class Labelling:
             new = self._timeline.row(label, *convention) if label else None
             if old and new and label:
                 new = _moved(old, self._timeline.labels(old, *convention), new, label)
-            edits.append((old, new))
+            if old or (new and _key(new) not in rows):  # another tab may have added the same
+                edits.append((old, new))
         return file.changed(edits).content
 
     def _go(self, before: _State, after: _State) -> None:

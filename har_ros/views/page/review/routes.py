@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -64,10 +65,12 @@ def review_routes(session: Session, at_ns: int | None) -> list[web.RouteDef]:
             }
 
     def change(
-        changes: Sequence[tuple[str | None, Fields | None]] = (), rejected: Sequence[Fields] = ()
+        changes: Sequence[tuple[str | None, Fields | None]] = (),
+        rejected: Sequence[Fields] = (),
+        tab: str = "",
     ) -> dict[str, Any]:
         edits = [(key, to_label(fields) if fields else None) for key, fields in changes]
-        return labels_after(lambda: labelling.change(edits, map(to_label, rejected)))
+        return labels_after(lambda: labelling.change(edits, map(to_label, rejected), tab))
 
     async def video(request: web.Request) -> web.Response:
         jpeg = await asyncio.to_thread(session.jpeg, to_ns(float(request.query["time"])))
@@ -81,7 +84,7 @@ def review_routes(session: Session, at_ns: int | None) -> list[web.RouteDef]:
         json_route("GET", "/preview", lambda time: session.preview(to_ns(float(time)))),
         json_route("GET", "/labels", lambda: labels_after()),
         json_route("POST", "/labels", change),
-        json_route("POST", "/undo", lambda: labels_after(labelling.undo)),
-        json_route("POST", "/redo", lambda: labels_after(labelling.redo)),
+        json_route("POST", "/undo", lambda tab="": labels_after(partial(labelling.undo, tab))),
+        json_route("POST", "/redo", lambda tab="": labels_after(partial(labelling.redo, tab))),
         json_route("POST", "/teach", lambda names: session.teach(list(names))),
     ]

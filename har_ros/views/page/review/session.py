@@ -9,6 +9,7 @@ from typing import Any
 
 from har_ros.errors import HarError
 from har_ros.models import load_model
+from har_ros.recognition import RecognizerSettings
 from har_ros.recordings import Recording
 from har_ros.recordings.labels import SIDE_FILE_NAME
 from har_ros.recordings.video import VIDEO
@@ -62,7 +63,7 @@ class Session(ExitStack):
         self.callback(self._stop)
         arguments = Path(recording.name), recording.options, self._store
         self._jobs["read"] = Job(read, arguments, self._on_read, self._on_read_end)
-        self._use_model(self._base_model)
+        self._announce_model()
         self._has_started.wait()
         if not self._first:
             raise HarError(self._state["problems"][0])
@@ -134,10 +135,10 @@ class Session(ExitStack):
                 teach_lessons, arguments, lambda _: None, partial(self._on_taught, output)
             )
 
-    def _use_model(self, name: str) -> None:
+    def _announce_model(self) -> None:
+        name = self._predictor.model
         labels = load_model(name).labels
         with self.lock:
-            self._predictor = self._predictor._replace(model=name)
             # The earlier model's findings keep their places, since browsers count the news.
             self._news = [it if it["kind"] == "chunk" else {"kind": "void"} for it in self._news]
             self._news.append({"kind": "model", "name": Path(name).name, "labels": labels})
@@ -214,7 +215,11 @@ class Session(ExitStack):
     def _on_taught(self, output: Path, problem: str) -> None:
         if not problem:
             self._jobs["predict"].stop()
-            self._use_model(str(output))
+            # --only would hide what was taught.
+            self._predictor = self._predictor._replace(
+                model=str(output), settings=RecognizerSettings()
+            )
+            self._announce_model()
             self._predict()
         with self.lock:
             self._state["teaching"] = {"is_over": True, "output": str(output), "problem": problem}

@@ -19,7 +19,8 @@ async function ask(service, fields, done) {
 }
 
 function newCard() {
-  const input = (name, properties) => element("input", { placeholder: name, ariaLabel: name, ...properties });
+  const input = (name, properties) =>
+    element("input", { placeholder: name, ariaLabel: name, ...properties });
   const by = input("Your name", { value: lastName, maxLength: 200 });
   const note = input("Note", { maxLength: 2000 });
   const button = element("button", { className: "primary" }, "Acknowledge");
@@ -30,19 +31,42 @@ function newCard() {
     const fields = card.alerts.map(({ id }) => ({ id, by: by.value, note: note.value }));
     ask("acknowledge", fields, "Acknowledged.");
   };
-  card.item = element("li", {}, card.text, element("form", { className: "row", onsubmit }, by, note, button));
+  card.item = element(
+    "li",
+    {},
+    card.text,
+    element("form", { className: "row", onsubmit }, by, note, button),
+  );
   return card;
 }
 
 function story(alerts) {
   const [first] = alerts;
-  const when = first.replayed ? "in a replay" : new Date(1000 * first.reported).toLocaleString([], { weekday: "short", hour: "2-digit", minute: "2-digit", second: "2-digit" });
+  const when = first.replayed
+    ? "in a replay"
+    : new Date(1000 * first.reported).toLocaleString([], {
+        weekday: "short",
+        hour: "2-digit",
+        minute: "2-digit",
+        second: "2-digit",
+      });
   // Reminders repeat a kind, and the last has the news.
   const latest = [...new Map(alerts.map((it) => [it.kind, it])).values()];
   return [
     element("h3", {}, latest.map((it) => it.headline).join(" · ")),
-    element("span", { className: "quiet" }, first.person === "0" ? when : `Person ${first.person}, ${when}`),
-    element("p", {}, latest.filter((it) => it.detail).map((it) => sentence(it.detail)).join(" ")),
+    element(
+      "span",
+      { className: "quiet" },
+      first.person === "0" ? when : `Person ${first.person}, ${when}`,
+    ),
+    element(
+      "p",
+      {},
+      latest
+        .filter((it) => it.detail)
+        .map((it) => sentence(it.detail))
+        .join(" "),
+    ),
   ];
 }
 

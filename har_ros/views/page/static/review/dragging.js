@@ -8,18 +8,25 @@ const CLICK_PX = 4;
 
 /** `run` queues an edit, `askName` turns to the name's field, and `redraw` asks for a picture. */
 export function letDrag(timeline, { run, askName, redraw }) {
-  const { editor, player, surface: { canvas } } = timeline;
+  const {
+    editor,
+    player,
+    surface: { canvas },
+  } = timeline;
   const timeAt = (event, window) => clamp(timeline.timeAt(event.offsetX, window), 0, player.end);
   const isIn = ({ top, height }, { offsetY: y }) => top - 2 <= y && y <= top + height + 2;
   let gesture = null;
 
   /** The bar under the pointer, and which of its ends would move. */
   function grip({ offsetX: x, offsetY: y }) {
-    const near = timeline.bars.filter((it) => it.y <= y && y <= it.y + it.height && it.x - 3 <= x && x <= it.x + it.width + 3);
+    const near = timeline.bars.filter(
+      (it) => it.y <= y && y <= it.y + it.height && it.x - 3 <= x && x <= it.x + it.width + 3,
+    );
     const bar = near.find((it) => it.item === editor.selection) ?? near.at(-1);
     if (!bar) return null;
     const reach = Math.min(GRIP_PX, bar.width / 4);
-    const ends = x < bar.x + reach ? ["start"] : x > bar.x + bar.width - reach ? ["end"] : ["start", "end"];
+    const ends =
+      x < bar.x + reach ? ["start"] : x > bar.x + bar.width - reach ? ["end"] : ["start", "end"];
     return { item: bar.item, ends: bar.item.kind === "alert" ? [] : ends };
   }
 
@@ -86,8 +93,14 @@ export function letDrag(timeline, { run, askName, redraw }) {
     }
     const held = grip(event);
     const isRuler = isIn(LANES.axis, event) || isIn(LANES.whole, event);
-    canvas.style.cursor = held ? ["pointer", "ew-resize", "grab"][held.ends.length] : isRuler ? "pointer" : "crosshair";
-    canvas.title = held ? [held.item.label, held.item.doubt || held.item.detail].filter(Boolean).join(" · ") : "";
+    canvas.style.cursor = held
+      ? ["pointer", "ew-resize", "grab"][held.ends.length]
+      : isRuler
+        ? "pointer"
+        : "crosshair";
+    canvas.title = held
+      ? [held.item.label, held.item.doubt || held.item.detail].filter(Boolean).join(" · ")
+      : "";
   };
   canvas.onpointerup = () => {
     (gesture?.hasMoved ? gesture.drop : gesture?.click)?.();
@@ -102,7 +115,8 @@ export function letDrag(timeline, { run, askName, redraw }) {
   canvas.onwheel = (event) => {
     event.preventDefault();
     const isSideways = event.shiftKey || Math.abs(event.deltaX) > Math.abs(event.deltaY);
-    if (isSideways) player.pan(((event.deltaX || event.deltaY) / timeline.width) * player.window.width);
+    if (isSideways)
+      player.pan(((event.deltaX || event.deltaY) / timeline.width) * player.window.width);
     else player.zoom(Math.exp(clamp(event.deltaY, -200, 200) / 400), timeAt(event));
   };
 }

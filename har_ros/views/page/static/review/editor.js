@@ -47,10 +47,13 @@ export class Editor {
     const at = isHere ? spans.indexOf(it) : -1;
     let found = spans[at + direction];
     if (at < 0 && direction < 0) found = spans.findLast((span) => span.start < from);
-    else if (at < 0) found = spans.find((span) => span.start > from || (!isHere && span.start === from));
+    else if (at < 0)
+      found = spans.find((span) => span.start > from || (!isHere && span.start === from));
     if (!found) {
       const isPartial = direction > 0 && !this.recording.state.is_predicted;
-      return toast(`No ${direction > 0 ? "later" : "earlier"} ${what}${isPartial ? " has been found yet" : ""}.`);
+      return toast(
+        `No ${direction > 0 ? "later" : "earlier"} ${what}${isPartial ? " has been found yet" : ""}.`,
+      );
     }
     if (found.kind) this.select(found);
     else this.draft({ start: found.start, end: found.end });
@@ -59,13 +62,19 @@ export class Editor {
 
   /** A start past the selection's end begins a new span. */
   startHere() {
-    const { selection: it, player: { time } } = this;
+    const {
+      selection: it,
+      player: { time },
+    } = this;
     if (this.canEdit && !it.isOpen && time < it.end) return this.move({ start: time });
     this.draft({ start: time, end: time, isOpen: true });
   }
 
   endHere() {
-    const { selection: it, player: { time } } = this;
+    const {
+      selection: it,
+      player: { time },
+    } = this;
     if (!this.canEdit || time <= it.start) return toast("Mark a start first, before this time.");
     return this.move({ end: time });
   }
@@ -85,7 +94,8 @@ export class Editor {
 
   async choosePerson(person) {
     this.person = person;
-    if (this.canEdit && this.selection.kind !== "prediction") await this.move({ person, end: this.span.end });
+    if (this.canEdit && this.selection.kind !== "prediction")
+      await this.move({ person, end: this.span.end });
   }
 
   /** Saves the selection under a name. After a proposal, it goes on to the next. */
@@ -96,10 +106,16 @@ export class Editor {
     if (it.status === "agreed" && label === it.label) return toast("That is labelled already.");
     // Wherever it was moved to, the proposal has been dealt with.
     const rejected = it.proposal ? [bare(it.proposal)] : [];
-    await this.labels.send("labels", { changes: [[null, this.#checked({ ...bare(it), label })]], rejected });
+    await this.labels.send("labels", {
+      changes: [[null, this.#checked({ ...bare(it), label })]],
+      rejected,
+    });
     this.selection = null;
     if (proposal) this.#nextProposal(proposal);
-    else if (!it.isOpen) this.player.seek(Math.max(this.player.time, it.end));
+    else if (!it.isOpen) {
+      this.player.pause();
+      this.player.seek(it.end);
+    }
   }
 
   get hasName() {
@@ -110,7 +126,9 @@ export class Editor {
   /** The named proposals that lie wholly in the timeline's window. */
   shownProposals() {
     const { start, end } = this.player.window;
-    return this.labels.proposals.filter((it) => it.label !== UNKNOWN && start <= it.start && it.end <= end);
+    return this.labels.proposals.filter(
+      (it) => it.label !== UNKNOWN && start <= it.start && it.end <= end,
+    );
   }
 
   async acceptShown() {
@@ -142,12 +160,15 @@ export class Editor {
   refresh() {
     const { selection: it, labels } = this;
     if (it?.kind === "label") {
-      this.selection = labels.saved.between(it.start, it.end).find((other) => other.key === it.key) ?? null;
-    } else if (it && it.kind !== "draft" && !this.recording[`${it.kind}s`].includes(it)) this.selection = null;
+      this.selection =
+        labels.saved.between(it.start, it.end).find((other) => other.key === it.key) ?? null;
+    } else if (it && it.kind !== "draft" && !this.recording[`${it.kind}s`].includes(it))
+      this.selection = null;
   }
 
   async #replace(old, label) {
-    if (length(label) < Math.min(SHORTEST_S, length(old))) throw new Error("That would be too short for a label.");
+    if (length(label) < Math.min(SHORTEST_S, length(old)))
+      throw new Error("That would be too short for a label.");
     const [made] = await this.labels.send("labels", { changes: [[old.key, label]] });
     if (made) this.selection = made;
   }
@@ -165,7 +186,11 @@ export class Editor {
     const next = this.labels.items.all.find((it) => it.status === "open" && it.start >= start);
     if (!next) {
       this.player.pause();
-      return toast(this.recording.state.is_predicted ? "That was the last proposal." : "No later proposal has been found yet.");
+      return toast(
+        this.recording.state.is_predicted
+          ? "That was the last proposal."
+          : "No later proposal has been found yet.",
+      );
     }
     this.select(next);
     this.player.playSpan(next);

@@ -5,6 +5,8 @@ import { Spans } from "./spans.js";
 
 export const UNKNOWN = "unknown";
 const SURE = 0.6;
+/** A tab undoes only its own changes, also after a reload. */
+const TAB = (sessionStorage.tab ??= crypto.randomUUID());
 
 /** `Pick up` and `pick_up` are read as one label. */
 const spelling = (name) => name.toLowerCase().replace(/[\s_-]+/g, " ");
@@ -28,7 +30,7 @@ export class Labels {
   async send(path, body) {
     const before = new Set(this.state.labels.map((it) => it.key));
     try {
-      this.#take(await post(path, body));
+      this.#take(await post(path, { ...body, tab: TAB }));
     } catch (error) {
       await this.load().catch(() => {});
       throw error;
@@ -57,7 +59,8 @@ export class Labels {
     for (const it of this.saved.all) {
       const said = this.predictions.matching(it);
       const other = said.find((each) => each.status === "differs" && each.label !== UNKNOWN);
-      const isMissed = (state.is_predicted || it.end < state.predicted) && !said.some((each) => agree(each, it));
+      const isMissed =
+        (state.is_predicted || it.end < state.predicted) && !said.some((each) => agree(each, it));
       it.doubt = other ? `model: ${other.label}` : isMissed ? "model: nothing" : "";
     }
     this.proposals = predictions.filter((it) => it.status === "open");

@@ -30,14 +30,20 @@ const pictures = new Pictures(recording, redraw);
 const timeline = new Timeline(byId("timeline"), parts, redraw);
 const panels = new Panels(parts, run);
 const teaching = new Teaching(recording, labels, redraw);
-const side = new Stage(byId("side").querySelector("canvas"), about.bones, { turnDeg: 20, riseDeg: 11, close: true });
-const above = new Stage(byId("above").querySelector("canvas"), about.bones, { turnDeg: 0, riseDeg: 90 });
+const side = new Stage(byId("side").querySelector("canvas"), about.bones, {
+  turnDeg: 20,
+  riseDeg: 11,
+  close: true,
+});
+const above = new Stage(byId("above").querySelector("canvas"), about.bones, {
+  turnDeg: 0,
+  riseDeg: 90,
+});
 const video = about.has_video ? new Video(byId("video")) : null;
 const showButtons = bindCommands({ ...parts, askName, openTeaching: () => teaching.open() }, run);
 
 let queue = Promise.resolve();
 let isDrawDue = false;
-let picture = null;
 let lostWith = "";
 
 /** Each edit waits for the one before, so that keys pressed quickly act on what they should. */
@@ -69,7 +75,8 @@ function redraw() {
 }
 
 function draw() {
-  drawPeople();
+  const picture = pictures.at(player.time, player.isPlaying);
+  drawPeople(picture);
   video?.show(player.time);
   timeline.draw();
   panels.show(picture);
@@ -79,20 +86,22 @@ function draw() {
   byId("banner").hidden = !problems.length;
   setText(byId("banner"), problems.join(" "));
   const file = about.side_file.split(/[/\\]/).at(-1);
-  byId("saved").className = `status ${lostWith ? "bad" : labels.state.has_file ? "good" : "unknown"}`;
-  setText(byId("saved").firstChild, labels.state.has_file ? `Saved in ${file}` : `Labels will be saved in ${file}`);
+  byId("saved").className =
+    `status ${lostWith ? "bad" : labels.state.has_file ? "good" : "unknown"}`;
+  setText(
+    byId("saved").firstChild,
+    labels.state.has_file ? `Saved in ${file}` : `Labels will be saved in ${file}`,
+  );
 }
 
-function drawPeople() {
+function drawPeople(picture) {
   const { time } = player;
-  const found = pictures.at(time);
-  byId("side").ariaBusy = found === undefined;
-  if (found === undefined) return;
-  picture = found;
+  byId("side").ariaBusy = pictures.isLate;
   const isCrowded = picture?.people.length > 1;
   const chosen = editor.canEdit ? editor.selection.person : null;
   const tag = ({ person }) => {
-    const at = (spans) => spans.between(time, time).findLast((it) => isAbout(it, person) && it.status !== "rejected");
+    const at = (spans) =>
+      spans.between(time, time).findLast((it) => isAbout(it, person) && it.status !== "rejected");
     const name = at(labels.saved)?.label ?? at(labels.predictions)?.label.concat("?");
     return [isCrowded && person, name].filter(Boolean).join(" · ");
   };
@@ -100,14 +109,15 @@ function drawPeople() {
   side.show(picture, { tag, isFaint });
   above.show(picture, { isFaint });
   const isUnread = !recording.state.is_read && time >= recording.state.read;
-  const none = isUnread ? "Still reading this part" : "No frames here";
+  const none = isUnread || pictures.isLate ? "Reading…" : "No frames here";
   setText(byId("note"), !picture ? none : picture.people.length ? "" : "Nobody in view");
 }
 
 async function poll() {
   try {
     const wasPredicted = recording.state.is_predicted;
-    if ((await recording.update()) || wasPredicted !== recording.state.is_predicted) labels.compare();
+    if ((await recording.update()) || wasPredicted !== recording.state.is_predicted)
+      labels.compare();
     if (recording.state.revision !== labels.state.revision) {
       const loading = queue.then(() => labels.load());
       queue = loading.catch(() => {});
@@ -117,12 +127,20 @@ async function poll() {
   } catch (error) {
     lostWith = error.message;
   }
-  const { is_read: isRead, is_predicted: isPredicted, has_more: hasMore, teaching: lesson } = recording.state;
+  const {
+    is_read: isRead,
+    is_predicted: isPredicted,
+    has_more: hasMore,
+    teaching: lesson,
+  } = recording.state;
   if (isRead && player.time > player.end) player.seek(player.end);
   if (!player.isPlaying) sessionStorage.setItem(location.pathname, player.time);
   editor.refresh();
   redraw();
-  setTimeout(poll, hasMore ? 0 : isPredicted && (lesson?.is_over ?? true) ? IDLE_POLL_MS : BUSY_POLL_MS);
+  setTimeout(
+    poll,
+    hasMore ? 0 : isPredicted && (lesson?.is_over ?? true) ? IDLE_POLL_MS : BUSY_POLL_MS,
+  );
 }
 
 byId("naming").onsubmit = (event) => {
@@ -131,7 +149,10 @@ byId("naming").onsubmit = (event) => {
   byId("timeline").focus({ focusVisible: false });
   run(() => (editor.canEdit ? editor.name(name) : toast("Select or mark a span first.")));
 };
-byId("label").addEventListener("keydown", ({ key }) => key === "Escape" && byId("timeline").focus());
+byId("label").addEventListener(
+  "keydown",
+  ({ key }) => key === "Escape" && byId("timeline").focus(),
+);
 byId("label").maxLength = about.longest_label;
 byId("speed").onchange = (event) => (player.speed = Number(event.target.value));
 byId("person").onchange = ({ target: { value } }) => run(() => editor.choosePerson(value || null));

@@ -6,10 +6,11 @@ import { labelColour } from "./colours.js";
 import { indexAt, length } from "./spans.js";
 
 /** The list holds this many items on either side of the time shown. */
-const NEAR = 40;
+const NEAR = 25;
 const KINDS = { label: "Label", prediction: "Proposal", draft: "Not saved yet", alert: "Alert" };
 
-export const count = (number, word) => `${number.toLocaleString()} ${word}${number === 1 ? "" : "s"}`;
+export const count = (number, word) =>
+  `${number.toLocaleString()} ${word}${number === 1 ? "" : "s"}`;
 
 export function swatch(name, kind = "") {
   const made = element("span", { className: `swatch ${kind}` });
@@ -36,9 +37,16 @@ export class Panels {
     const { player, clock, recording } = this;
     const [now, rest] = byId("time").children;
     setText(now, clock.text(player.time));
-    setText(rest, recording.about.is_dated ? clock.day(player.time) : `of ${clock.text(player.end, 0)}`);
+    setText(
+      rest,
+      recording.about.is_dated ? clock.day(player.time) : `of ${clock.text(player.end, 0)}`,
+    );
     setText(byId("play").firstChild, player.isPlaying ? "Pause" : "Play");
-    Object.assign(byId("timeline"), { ariaValueNow: player.time.toFixed(2), ariaValueMax: player.end, ariaValueText: now.textContent });
+    Object.assign(byId("timeline"), {
+      ariaValueNow: player.time.toFixed(2),
+      ariaValueMax: player.end,
+      ariaValueText: now.textContent,
+    });
   }
 
   #showList() {
@@ -50,16 +58,29 @@ export class Panels {
     const isWorking = !recording.state.is_predicted;
     const rows = items.map((it) => [it.kind, it.start, it.label, it.person, it.doubt]);
     fill(list, rows.length ? rows : isWorking, () => {
-      const words = isWorking ? "Nothing yet." : "The model proposes nothing. Press M for the next movement.";
+      const words = isWorking
+        ? "Nothing yet."
+        : "The model proposes nothing. Press M for the next movement.";
       if (!items.length) return [element("li", { className: "quiet" }, words)];
       return items.map((it, n) => {
-        const note = it.doubt || (it.kind === "prediction" ? percent(it.confidence) : it.kind === "label" ? "saved" : "alert");
+        const note =
+          it.doubt ||
+          (it.kind === "prediction"
+            ? percent(it.confidence)
+            : it.kind === "label"
+              ? "saved"
+              : "alert");
         const button = element(
           "button",
           { onclick: () => this.run(() => this.#choose(this.listed[n])) },
           element("time", {}, clock.text(it.start)),
           swatch(it.label, it.kind),
-          element("bdi", { className: "cut" }, it.label),
+          element(
+            "bdi",
+            { className: "cut" },
+            it.label,
+            this.#whose(it) && ` · ${this.#whose(it)}`,
+          ),
           element("small", { className: `cut ${it.doubt ? "doubtful" : ""}` }, note.slice(0, 26)),
         );
         return element("li", { className: it.kind }, button);
@@ -69,11 +90,24 @@ export class Panels {
     const selected = items.indexOf(editor.selection);
     const current = selected >= 0 ? selected : Math.max(at - first - 1, 0);
     const buttons = list.querySelectorAll("button");
-    buttons.forEach((button, n) => Object.assign(button, { ariaCurrent: n === selected ? "true" : null, tabIndex: n === current ? 0 : -1 }));
+    buttons.forEach((button, n) =>
+      Object.assign(button, {
+        ariaCurrent: n === selected ? "true" : null,
+        tabIndex: n === current ? 0 : -1,
+      }),
+    );
     if (buttons[current] && this.#scrolledTo !== (this.#scrolledTo = buttons[current])) {
       list.scrollTop = buttons[current].offsetTop - list.clientHeight / 3;
     }
-    setText(byId("counts"), `${count(labels.saved.all.length, "label")} · ${count(labels.proposals.length, "proposal")}`);
+    setText(
+      byId("counts"),
+      `${count(labels.saved.all.length, "label")} · ${count(labels.proposals.length, "proposal")}`,
+    );
+  }
+
+  /** Names the person only where there are several. */
+  #whose(item) {
+    return item.person !== null && this.recording.crowd(item) > 1 ? `person ${item.person}` : "";
   }
 
   #choose(item) {
@@ -86,14 +120,16 @@ export class Panels {
     const it = editor.span;
     const inView = picture?.people.map((each) => each.person) ?? [];
     const isCrowded = inView.length > 1 || Boolean(it && recording.crowd(it) > 1);
-    const words = it && [
-      it.label || "New span",
-      it.status && it.status !== "open" ? "Prediction" : KINDS[it.kind],
-      `${clock.text(it.start)} to ${clock.text(it.end)} (${length(it) < 60 ? `${length(it).toFixed(1)} s` : duration(length(it))})`,
-      it.kind === "prediction" && `${percent(it.confidence)} sure`,
-      it.kind === "label" && it.doubt,
-      it.detail && sentence(it.detail),
-    ].filter(Boolean);
+    const words =
+      it &&
+      [
+        it.label || "New span",
+        it.status && it.status !== "open" ? "Prediction" : KINDS[it.kind],
+        `${clock.text(it.start)} to ${clock.text(it.end)} (${length(it) < 60 ? `${length(it).toFixed(1)} s` : duration(length(it))})`,
+        it.kind === "prediction" && `${percent(it.confidence)} sure`,
+        it.kind === "label" && it.doubt,
+        it.detail && sentence(it.detail),
+      ].filter(Boolean);
     const hint = "Press ↓ for the next proposal or M for the next movement, or drag along a lane.";
     fill(byId("selection"), words, () => [
       ...(words ? [element("b", {}, element("bdi", {}, words[0])), " "] : []),
@@ -106,14 +142,24 @@ export class Panels {
     const chosen = editor.canEdit ? it.person : editor.person;
     const people = [...new Set([...inView, chosen].filter(Boolean))].sort();
     byId("who").hidden = !isCrowded;
-    fill(byId("person"), people, () => [new Option("Everyone", ""), ...people.map((name) => new Option(`Person ${name}`, name))]);
+    fill(byId("person"), people, () => [
+      new Option("Everyone", ""),
+      ...people.map((name) => new Option(`Person ${name}`, name)),
+    ]);
     byId("person").value = chosen ?? "";
   }
 
   #showNames() {
     const { labels, editor, recording } = this;
     fill(byId("palette"), labels.names, (names) => {
-      if (!names.length) return [element("p", { className: "quiet" }, "The names that you use appear here, under the keys 1 to 9.")];
+      if (!names.length)
+        return [
+          element(
+            "p",
+            { className: "quiet" },
+            "The names that you use appear here, under the keys 1 to 9.",
+          ),
+        ];
       return names.map((name, n) =>
         element(
           "button",
@@ -124,15 +170,25 @@ export class Panels {
         ),
       );
     });
-    for (const button of byId("palette").querySelectorAll("button")) button.disabled = !editor.canEdit;
+    for (const button of byId("palette").querySelectorAll("button"))
+      button.disabled = !editor.canEdit;
     const known = [...new Set([...labels.names, ...recording.model.labels])];
     fill(byId("names"), known, () => known.map((name) => new Option("", name)));
   }
 
   #showProgress() {
     const { state, model } = this.recording;
-    const upTo = (time) => (state.end > state.read || state.is_read ? percent(time / (state.end || 1)) : this.clock.text(time, 0));
+    const upTo = (time) =>
+      state.end > state.read || state.is_read
+        ? percent(time / (state.end || 1))
+        : this.clock.text(time, 0);
     const reading = state.is_read ? "" : `Reading: ${upTo(state.read)}. `;
-    setText(byId("progress"), `${reading}${state.is_predicted ? "Model" : `Predicting: ${upTo(state.predicted)}, with`} ${model.name}`.replace("Model ", "Model: "));
+    setText(
+      byId("progress"),
+      `${reading}${state.is_predicted ? "Model" : `Predicting: ${upTo(state.predicted)}, with`} ${model.name}`.replace(
+        "Model ",
+        "Model: ",
+      ),
+    );
   }
 }

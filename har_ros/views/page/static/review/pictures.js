@@ -7,48 +7,66 @@ const MOST_CHUNKS = 48;
 const LASTS_S = 1;
 
 export class Pictures {
+  /** Whether the last answer was for another time. */
+  isLate = true;
   #chunks = new Map();
   #preview = { pictures: [], from: NaN, to: NaN };
   #isAsking = false;
+  #last = null;
 
   /** `onArrival` is called when there may be a better answer. */
   constructor(recording, onArrival) {
     Object.assign(this, { recording, onArrival });
   }
 
-  /** The picture; null if there is none, and undefined while it is on its way. */
-  at(time) {
-    const { about, chunks, state } = this.recording;
-    const slot = Math.floor(time / about.chunk_s);
-    if (!chunks.has(slot) && !state.is_read && time >= state.read) return this.#ahead(time);
-    const missing = [slot, slot + 1, slot - 1].find((it) => chunks.has(it) && !this.#chunks.has(it));
-    if (missing !== undefined) this.#ask("pictures", { slot: missing }, (got) => this.#keep(missing, got));
-    if (missing === slot) return undefined;
-    return nearest([slot - 1, slot].flatMap((it) => this.#chunks.get(it) ?? []), time);
+  /** Null if there is none. While it is on its way, that of a time that was asked for before. */
+  at(time, isPlaying) {
+    const found = this.#held(time);
+    const slot = this.#slot(time);
+    this.isLate = found === undefined;
+    if (this.isLate) this.#ask(time);
+    else if (isPlaying && this.recording.chunks.has(slot + 1) && !this.#chunks.has(slot + 1)) {
+      this.#ask((slot + 1.5) * this.recording.about.chunk_s, false);
+    }
+    return (this.#last = this.isLate ? this.#last : found);
   }
 
-  #ahead(time) {
-    const { pictures, from, to } = this.#preview;
-    if (from <= time && time <= to) return nearest(pictures, time);
-    this.#ask("preview", { time }, (got) => {
-      const times = [time, ...got.map((it) => it.time)];
-      this.#preview = { pictures: got, from: Math.min(...times), to: Math.max(...times) };
-    });
-    return undefined;
+  #slot(time) {
+    return Math.floor(time / this.recording.about.chunk_s);
   }
 
-  #keep(slot, pictures) {
-    this.#chunks.set(slot, pictures);
-    if (this.#chunks.size > MOST_CHUNKS) this.#chunks.delete(this.#chunks.keys().next().value);
+  #held(time) {
+    const { chunks, state } = this.recording;
+    const slot = this.#slot(time);
+    if (!chunks.has(slot) && !state.is_read && time >= state.read) {
+      const { pictures, from, to } = this.#preview;
+      return from <= time && time <= to ? nearest(pictures, time) : undefined;
+    }
+    if (chunks.has(slot) && !this.#chunks.has(slot)) return undefined;
+    return nearest(
+      [slot - 1, slot].flatMap((it) => this.#chunks.get(it) ?? []),
+      time,
+    );
   }
 
-  async #ask(path, query, take) {
+  async #ask(time, isWanted = true) {
     if (this.#isAsking) return;
+    const slot = this.#slot(time);
+    const isRead = this.recording.chunks.has(slot);
     this.#isAsking = true;
-    const got = await get(path, query).catch(() => null); // the page says when `har view` is gone
+    const pictures = await (isRead ? get("pictures", { slot }) : get("preview", { time })).catch(
+      () => null,
+    );
     this.#isAsking = false;
-    if (!got) return;
-    take(got);
+    if (!pictures) return; // the page says when `har view` is gone
+    if (isRead) {
+      this.#chunks.set(slot, pictures);
+      if (this.#chunks.size > MOST_CHUNKS) this.#chunks.delete(this.#chunks.keys().next().value);
+    } else {
+      const times = [time, ...pictures.map((it) => it.time)];
+      this.#preview = { pictures, from: Math.min(...times), to: Math.max(...times) };
+    }
+    if (isWanted) this.#last = nearest(pictures, time);
     this.onArrival();
   }
 }

@@ -24,7 +24,9 @@ export class Player {
 
   /** While the recording is read, its end may yet move. */
   get #limit() {
-    return this.recording.state.is_read ? Math.max(this.end, NARROWEST_S) : Math.max(this.end, this.time, USUAL_WINDOW_S);
+    return this.recording.state.is_read
+      ? Math.max(this.end, NARROWEST_S)
+      : Math.max(this.end, this.time, USUAL_WINDOW_S);
   }
 
   get window() {
@@ -64,7 +66,10 @@ export class Player {
     if (!this.isPlaying) return;
     const [beforeMs, last] = [this.#lastMs, Math.min(this.#stopAt, this.end)];
     this.#lastMs = performance.now();
-    this.time = Math.min(this.time + (this.speed * Math.min(this.#lastMs - beforeMs, 250)) / 1000, last);
+    this.time = Math.min(
+      this.time + (this.speed * Math.min(this.#lastMs - beforeMs, 250)) / 1000,
+      last,
+    );
     this.isPlaying = this.time < last;
     this.#follow();
   }

@@ -51,12 +51,18 @@ export class Recording {
     if (last - first > this.chunks.size) {
       return [...this.chunks.values()].filter(({ slot }) => first <= slot && slot <= last);
     }
-    return Array.from({ length: last - first + 1 }, (_, n) => this.chunks.get(first + n)).filter(Boolean);
+    return Array.from({ length: last - first + 1 }, (_, n) => this.chunks.get(first + n)).filter(
+      Boolean,
+    );
   }
 
   #addChunk(chunk) {
     const { step_s: stepS, chunk_s: chunkS, moving_cm_s: moving } = this.about;
-    this.chunks.set(chunk.slot, { ...chunk, crowd: Math.max(...chunk.people), speed: Math.max(...chunk.speeds) });
+    this.chunks.set(chunk.slot, {
+      ...chunk,
+      crowd: Math.max(...chunk.people),
+      speed: chunk.speeds.reduce((a, b) => a + b) / chunk.speeds.length,
+    });
     for (const [step, speed] of chunk.speeds.entries()) {
       if (speed < moving) continue;
       // A speed is that of the two steps before.

@@ -49,4 +49,5 @@ export class Spans {
 }
 
 /** A `person` of null stands for everyone. */
-export const isAbout = (span, person) => span.person === null || person === null || span.person === person;
+export const isAbout = (span, person) =>
+  span.person === null || person === null || span.person === person;

@@ -17,7 +17,10 @@ export class Teaching {
     byId("begin").onclick = async () => {
       const names = [...byId("lessons").querySelectorAll(":checked")].map((box) => box.value);
       for (const name of names) this.#choices.set(name, true);
-      this.#problem = await post("teach", { names }).then(() => "", (error) => error.message);
+      this.#problem = await post("teach", { names }).then(
+        () => "",
+        (error) => error.message,
+      );
       if (!this.#problem) recording.state.teaching = { is_over: false };
       redraw();
     };
@@ -25,7 +28,8 @@ export class Teaching {
 
   open() {
     const examples = new Map();
-    for (const { label } of this.labels.saved.all) examples.set(label, (examples.get(label) ?? 0) + 1);
+    for (const { label } of this.labels.saved.all)
+      examples.set(label, (examples.get(label) ?? 0) + 1);
     const items = [...examples].map(([name, number]) => {
       const isNew = !this.recording.model.labels.includes(name);
       const disabled = number < FEWEST_EXAMPLES;
@@ -37,20 +41,31 @@ export class Teaching {
         element("input", { type: "checkbox", value: name, checked, disabled, onchange }),
         swatch(name),
         element("bdi", { className: "cut" }, name),
-        element("span", { className: "quiet push" }, `${isNew ? "new" : "known"}, ${count(number, "example")}`),
+        element(
+          "span",
+          { className: "quiet push" },
+          `${isNew ? "new" : "known"}, ${count(number, "example")}`,
+        ),
       );
       return element("li", {}, label);
     });
-    byId("lessons").replaceChildren(...(items.length ? items : [element("li", {}, "Nothing is labelled yet.")]));
+    byId("lessons").replaceChildren(
+      ...(items.length ? items : [element("li", {}, "Nothing is labelled yet.")]),
+    );
     byId("teach").showModal();
   }
 
   show() {
     const { teaching } = this.recording.state;
     const isBusy = Boolean(teaching && !teaching.is_over);
-    const problem = this.#problem || (teaching?.problem && sentence(`nothing was taught: ${teaching.problem}`));
-    const words = problem || (isBusy ? "Teaching…" : teaching ? `The new model is ${teaching.output}` : "");
-    Object.assign(byId("taught"), { hidden: !words, className: `banner ${problem ? "bad" : isBusy ? "unknown" : "good"}` });
+    const problem =
+      this.#problem || (teaching?.problem && sentence(`nothing was taught: ${teaching.problem}`));
+    const words =
+      problem || (isBusy ? "Teaching…" : teaching ? `The new model is ${teaching.output}` : "");
+    Object.assign(byId("taught"), {
+      hidden: !words,
+      className: `banner ${problem ? "bad" : isBusy ? "unknown" : "good"}`,
+    });
     setText(byId("taught"), words);
     byId("begin").ariaDisabled = isBusy;
     if (this.#wasBusy && !isBusy && !byId("teach").open) toast(words, Boolean(problem));

@@ -11,7 +11,7 @@ export const LANES = {
   movement: { top: 133, height: 32, name: "Motion" },
   whole: { top: 176, height: 20, name: "Whole" },
 };
-const FASTEST_CM_S = 150;
+const FASTEST_CM_S = 120;
 const MOST_ROWS = 3;
 const TICK_PX = 84;
 
@@ -48,7 +48,11 @@ export class Timeline {
 
   draw() {
     if (this.width < 1) return;
-    const { labels, player, recording: { state } } = this;
+    const {
+      labels,
+      player,
+      recording: { state },
+    } = this;
     const { start, end } = player.window;
     const pen = this.surface.cleared();
     for (const { top, height, name } of Object.values(LANES).filter((lane) => lane.name)) {
@@ -94,7 +98,11 @@ export class Timeline {
     const speeds = new Float32Array(Math.ceil(this.width)).fill(-1);
     const mark = (time, seconds, people, speed) => {
       const [from, to] = [time, time + seconds].map((it) => this.x(it, window) - this.left);
-      for (let x = Math.max(Math.floor(from), 0); people > 0 && x < Math.min(to, speeds.length); x++) {
+      for (
+        let x = Math.max(Math.floor(from), 0);
+        people > 0 && x < Math.min(to, speeds.length);
+        x++
+      ) {
         speeds[x] = Math.max(speeds[x], speed);
       }
     };
@@ -102,7 +110,10 @@ export class Timeline {
     for (const chunk of this.recording.chunksBetween(window.start, window.end)) {
       const time = chunk.slot * about.chunk_s;
       if (isCoarse) mark(time, about.chunk_s, chunk.crowd, chunk.speed);
-      else chunk.speeds.forEach((speed, step) => mark(time + (step - 0.5) * about.step_s, about.step_s, chunk.people[step], speed));
+      else
+        chunk.speeds.forEach((speed, step) =>
+          mark(time + (step - 0.5) * about.step_s, about.step_s, chunk.people[step], speed),
+        );
     }
     return this.#columns.set(lane, { key, speeds }).get(lane).speeds;
   }
@@ -124,7 +135,8 @@ export class Timeline {
   #pending(pen, { top, height }, from, window) {
     Object.assign(pen, { strokeStyle: colour("line"), lineWidth: 1 });
     const first = Math.max(this.x(from, window), this.left - height);
-    for (let x = first; x < this.surface.width; x += 9) line(pen, [x, top + height], [x + height, top]);
+    for (let x = first; x < this.surface.width; x += 9)
+      line(pen, [x, top + height], [x + height, top]);
   }
 
   /** Bars that overlap share the lane's height. Those too thin to see are drawn once a pixel. */
@@ -142,7 +154,12 @@ export class Timeline {
     });
     const height = (lane.height - 4) / ends.length;
     for (const bar of bars) {
-      this.bars.push(Object.assign(bar, { y: lane.top + 2 + bar.row * height, height: height - (ends.length > 1) }));
+      this.bars.push(
+        Object.assign(bar, {
+          y: lane.top + 2 + bar.row * height,
+          height: height - (ends.length > 1),
+        }),
+      );
       this.#bar(pen, bar);
     }
   }
@@ -162,13 +179,21 @@ export class Timeline {
     pen.save();
     pen.beginPath();
     pen.roundRect(left + 0.5, y + 0.5, right - left - 1, height - 1, 4);
-    Object.assign(pen, { fillStyle: fill, strokeStyle: edge, lineWidth: 1, globalAlpha: isOutline ? 0.35 : strength });
+    Object.assign(pen, {
+      fillStyle: fill,
+      strokeStyle: edge,
+      lineWidth: 1,
+      globalAlpha: isOutline ? 0.35 : strength,
+    });
     pen.fill();
     pen.globalAlpha = strength;
     pen.setLineDash(isOutline ? [4, 3] : []);
     if (strength === 1) pen.stroke();
     pen.clip();
-    Object.assign(pen, { fillStyle: colour(isAlert ? "card" : "text"), globalAlpha: Math.sqrt(strength) });
+    Object.assign(pen, {
+      fillStyle: colour(isAlert ? "card" : "text"),
+      globalAlpha: Math.sqrt(strength),
+    });
     if (width > 22) pen.fillText(item.label, Math.max(x, this.left) + 5, y + height / 2 + 0.5);
     Object.assign(pen, { fillStyle: colour("doubtful"), globalAlpha: 1 });
     if (item.doubt) pen.fillRect(left, y + height - 3, right - left, 3);
@@ -181,12 +206,28 @@ export class Timeline {
     if (!span) return;
     const [x, width] = [this.x(span.start), this.x(span.end) - this.x(span.start)];
     if (span.kind === "draft") {
-      const bar = { item: editor.selection, x, width, y: LANES.label.top + 2, height: LANES.label.height - 4 };
+      const bar = {
+        item: editor.selection,
+        x,
+        width,
+        y: LANES.label.top + 2,
+        height: LANES.label.height - 4,
+      };
       this.bars.push(bar);
       this.#bar(pen, { ...bar, item: span });
     }
-    Object.assign(pen, { fillStyle: colour("accent"), strokeStyle: colour("accent"), lineWidth: 2, globalAlpha: 0.1 });
-    pen.fillRect(x, LANES.label.top, width, LANES.movement.top + LANES.movement.height - LANES.label.top);
+    Object.assign(pen, {
+      fillStyle: colour("accent"),
+      strokeStyle: colour("accent"),
+      lineWidth: 2,
+      globalAlpha: 0.1,
+    });
+    pen.fillRect(
+      x,
+      LANES.label.top,
+      width,
+      LANES.movement.top + LANES.movement.height - LANES.label.top,
+    );
     pen.globalAlpha = 1;
     const bar = this.bars.findLast((it) => it.item === editor.selection);
     pen.beginPath();
@@ -198,7 +239,10 @@ export class Timeline {
     const { whole, labels, player } = this;
     const { top, height } = LANES.whole;
     this.#movement(pen, LANES.whole, whole);
-    for (const [spans, name, tall] of [[labels.saved, "accent", 4], [labels.alerts, "bad", 8]]) {
+    for (const [spans, name, tall] of [
+      [labels.saved, "accent", 4],
+      [labels.alerts, "bad", 8],
+    ]) {
       pen.fillStyle = colour(name);
       let reached = 0;
       for (const span of spans.all) {

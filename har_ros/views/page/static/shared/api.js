@@ -7,7 +7,9 @@ export const GONE = "har view has stopped. Start it again, and open the new addr
 async function request(path, options) {
   const response = await fetch(path, options).catch(() => null);
   if (!response || response.status === 403) throw new Error(GONE);
-  const answer = await response.json().catch(() => ({ error: "har view failed; see its terminal" }));
+  const answer = await response
+    .json()
+    .catch(() => ({ error: "har view failed; see its terminal" }));
   if (!response.ok) throw new Error(sentence(answer.error));
   return answer;
 }

@@ -10,7 +10,10 @@ const range = (values) => [Math.min(...values), Math.max(...values)];
 
 export class Camera {
   /** The part of the floor that is shown, as a range of x and one of y. */
-  area = [[0, AHEAD_M], [-2, 2]];
+  area = [
+    [0, AHEAD_M],
+    [-2, 2],
+  ];
   floorZ = -1;
 
   /** A `close` camera follows the people. Any other takes in the sensor and the room too. */
@@ -29,7 +32,10 @@ export class Camera {
     if (sensor && !this.close) {
       const [x, y] = sensor.position;
       const bearing = Math.atan2(sensor.direction[1], sensor.direction[0]);
-      const ahead = (turn) => [x + AHEAD_M * Math.cos(bearing + turn), y + AHEAD_M * Math.sin(bearing + turn)];
+      const ahead = (turn) => [
+        x + AHEAD_M * Math.cos(bearing + turn),
+        y + AHEAD_M * Math.sin(bearing + turn),
+      ];
       kept.push(sensor.position, ahead(-0.35), ahead(0.35));
     }
     if (kept.length) {
@@ -42,7 +48,10 @@ export class Camera {
     if (this.close) {
       const half = Math.max(1.2, Math.ceil(most - least) / 2 + 0.2);
       const old = (low + high) / 2;
-      const middle = most < low || least > high ? (least + most) / 2 : clamp(old, most + 0.2 - half, least - 0.2 + half);
+      const middle =
+        most < low || least > high
+          ? (least + most) / 2
+          : clamp(old, most + 0.2 - half, least - 0.2 + half);
       return [middle - half, middle + half];
     }
     const holds = low <= least && most <= high && least - low < 2.5 && high - most < 2.5;
@@ -59,7 +68,9 @@ export class Camera {
     const [xs, ys] = this.area;
     const overhead = [(xs[0] + xs[1]) / 2, (ys[0] + ys[1]) / 2, this.floorZ + HEIGHT_M];
     const corners = [overhead, ...xs.flatMap((x) => ys.map((y) => [x, y, this.floorZ]))].map(flat);
-    const [[left, right], [top, bottom]] = [0, 1].map((axis) => range(corners.map((it) => it[axis])));
+    const [[left, right], [top, bottom]] = [0, 1].map((axis) =>
+      range(corners.map((it) => it[axis])),
+    );
     const room = [width, height].map((size) => Math.max(size - 2 * MARGIN_PX, 1));
     this.pixelsPerM = Math.min(room[0] / (right - left), room[1] / (bottom - top));
     this.place = (point) => {

@@ -18,7 +18,7 @@ export function jointsOf({ joints }) {
 }
 
 export class Stage {
-  #shown = [EMPTY, {}];
+  #shown = { picture: EMPTY, looks: [], marks: [] };
 
   constructor(canvas, bones, view) {
     this.bones = bones;
@@ -29,8 +29,13 @@ export class Stage {
 
   /** `tag` gives a person's caption. `marks` are places on the floor, each with a colour. */
   show(picture, { tag = () => "", marks = [], isFaint = () => false } = {}) {
-    this.#shown = [picture ?? EMPTY, { tag, marks, isFaint }];
-    this.#draw();
+    picture ??= EMPTY;
+    const looks = picture.people.map((person) => ({ tag: tag(person), isFaint: isFaint(person) }));
+    const isSame =
+      picture === this.#shown.picture &&
+      JSON.stringify(looks) === JSON.stringify(this.#shown.looks);
+    this.#shown = { picture, looks, marks };
+    if (!isSame) this.#draw();
   }
 
   #letTurn(canvas) {
@@ -54,15 +59,20 @@ export class Stage {
   }
 
   #draw() {
-    const [picture, { tag, marks = [], isFaint }] = this.#shown;
+    const { picture, looks, marks } = this.#shown;
     const { camera, surface } = this;
     if (!surface.width) return;
     const pen = Object.assign(surface.cleared(), { lineCap: "round", lineJoin: "round" });
     const bodies = picture.people
-      .map((person) => ({ person, joints: jointsOf(person) }))
+      .map((person, n) => ({ ...looks[n], joints: jointsOf(person) }))
       .map((body) => ({ ...body, points: body.joints.filter(Boolean) }))
       .filter((body) => body.points.length);
-    camera.frame(bodies.flatMap((body) => body.points), picture, surface.width, surface.height);
+    camera.frame(
+      bodies.flatMap((body) => body.points),
+      picture,
+      surface.width,
+      surface.height,
+    );
     this.#floor(pen, picture.floor_z !== null);
     for (const { x, y, level } of marks) {
       pen.fillStyle = colour(level);
@@ -72,20 +82,33 @@ export class Stage {
     pen.globalAlpha = 1;
     if (picture.sensor && !camera.close) this.#sensor(pen, picture.sensor);
     bodies.sort((a, b) => camera.depth(b.points[0]) - camera.depth(a.points[0]));
-    for (const { person, joints } of bodies) this.#body(pen, joints, isFaint(person) ? 0.35 : 1);
-    for (const { person, points } of bodies) this.#tag(pen, tag(person), points);
+    for (const { joints, isFaint } of bodies) this.#body(pen, joints, isFaint ? 0.35 : 1);
+    for (const { tag, points } of bodies) this.#tag(pen, tag, points);
   }
 
   /** A line for each metre. They are dashed where the floor is only taken from the feet. */
   #floor(pen, isKnown) {
-    const { area: [xs, ys], floorZ } = this.camera;
+    const {
+      area: [xs, ys],
+      floorZ,
+    } = this.camera;
     const at = (x, y) => this.camera.place([x, y, floorZ]);
     Object.assign(pen, { fillStyle: colour("floor"), strokeStyle: colour("grid"), lineWidth: 1 });
     pen.setLineDash(isKnown ? [] : [3, 4]);
-    line(pen, at(xs[0], ys[0]), at(xs[1], ys[0]), at(xs[1], ys[1]), at(xs[0], ys[1]), at(xs[0], ys[0]));
+    line(
+      pen,
+      at(xs[0], ys[0]),
+      at(xs[1], ys[0]),
+      at(xs[1], ys[1]),
+      at(xs[0], ys[1]),
+      at(xs[0], ys[0]),
+    );
     pen.fill();
     const metres = ([low, high]) =>
-      Array.from({ length: Math.min(Math.floor(high) - Math.floor(low), MOST_GRID_LINES) }, (_, n) => Math.floor(low) + n + 1);
+      Array.from(
+        { length: Math.min(Math.floor(high) - Math.floor(low), MOST_GRID_LINES) },
+        (_, n) => Math.floor(low) + n + 1,
+      );
     for (const x of metres(xs)) line(pen, at(x, ys[0]), at(x, ys[1]));
     for (const y of metres(ys)) line(pen, at(xs[0], y), at(xs[1], y));
     pen.setLineDash([]);
@@ -93,9 +116,14 @@ export class Stage {
 
   #sensor(pen, { position, direction }) {
     const { camera } = this;
-    const along = (metres) => camera.place(position.map((value, axis) => value + metres * direction[axis]));
+    const along = (metres) =>
+      camera.place(position.map((value, axis) => value + metres * direction[axis]));
     const [x, y] = along(0);
-    Object.assign(pen, { strokeStyle: colour("quiet"), fillStyle: colour("quiet"), lineWidth: 1.5 });
+    Object.assign(pen, {
+      strokeStyle: colour("quiet"),
+      fillStyle: colour("quiet"),
+      lineWidth: 1.5,
+    });
     pen.setLineDash([1, 5]);
     line(pen, [x, y], along(1.2));
     pen.setLineDash([]);
@@ -105,7 +133,12 @@ export class Stage {
     pen.rotate(Math.atan2(along(1)[1] - y, along(1)[0] - x));
     pen.beginPath();
     pen.roundRect(-9, -6, 14, 12, 3);
-    for (const [n, corner] of [[3, 0], [11, -6], [11, 6]].entries()) pen[n ? "lineTo" : "moveTo"](...corner);
+    for (const [n, corner] of [
+      [3, 0],
+      [11, -6],
+      [11, 6],
+    ].entries())
+      pen[n ? "lineTo" : "moveTo"](...corner);
     pen.fill();
     pen.restore();
   }
@@ -116,10 +149,14 @@ export class Stage {
     const bones = this.bones
       .map(([from, to, side]) => ({ ends: [joints[from], joints[to]], side }))
       .filter(({ ends }) => ends.every(Boolean));
-    const depth = ({ ends }) => (camera.riseDeg > 45 ? -ends[0][2] - ends[1][2] : camera.depth(ends[0]) + camera.depth(ends[1]));
+    const depth = ({ ends }) =>
+      camera.riseDeg > 45
+        ? -ends[0][2] - ends[1][2]
+        : camera.depth(ends[0]) + camera.depth(ends[1]);
     pen.lineWidth = clamp(0.045 * camera.pixelsPerM, 2.5, 8);
     pen.strokeStyle = colour("grid");
-    for (const { ends } of bones) line(pen, ...ends.map(([x, y]) => camera.place([x, y, camera.floorZ])));
+    for (const { ends } of bones)
+      line(pen, ...ends.map(([x, y]) => camera.place([x, y, camera.floorZ])));
     for (const { ends, side } of bones.sort((a, b) => depth(b) - depth(a))) {
       pen.strokeStyle = colour(side);
       pen.globalAlpha = opacity * (ends.every((end) => end[3]) ? 1 : 0.28);
@@ -140,7 +177,10 @@ export class Stage {
     Object.assign(pen, { font: "600 13px system-ui, sans-serif", textAlign: "center" });
     const half = pen.measureText(shown).width / 2 + 10;
     const x = clamp(places[0][0], half + 4, this.surface.width - half - 4);
-    const y = Math.max(Math.min(...places.map((it) => it[1])) - 0.1 * this.camera.pixelsPerM - 20, 16);
+    const y = Math.max(
+      Math.min(...places.map((it) => it[1])) - 0.1 * this.camera.pixelsPerM - 20,
+      16,
+    );
     pen.fillStyle = colour("text");
     pen.beginPath();
     pen.roundRect(x - half, y - 12, 2 * half, 24, 12);
