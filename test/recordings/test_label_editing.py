@@ -33,7 +33,7 @@ def opened(text, encoding="utf-8", unit_ns=NS_PER_S):
             "hands\t\t00:01:01.250\t61250\t00:01:03.500\t63500\t00:00:02.250\t2250\tclap\n",
         ),
         (
-            "Observation id,Behavior,Behavior type,Start (s),Stop (s),Duration (s),Time offset (s)\n"
+            "Observation id,Behavior,Behavior type,Start (s),Stop (s),Duration,Time offset (s)\n"
             "one,wave,STATE,1.000,3.000,2.000,3.000\n",
             "one,clap,STATE,61.250,63.500,2.250,\n",
         ),

@@ -90,7 +90,7 @@ class Video:
         # AVI stores no time for showing a picture, and FFmpeg's guesses come out of order.
         ticks = frame.dts if self._container.format.name == "avi" else frame.pts
         if self._fps or ticks is None:
-            rate = Fraction(self._fps or self._stream.guessed_rate or 25)
+            rate = Fraction(float(self._fps or self._stream.guessed_rate or 25))
             return Fraction(0) if before is None else before + 1 / rate
         if self._zero is None:
             self._zero = ticks
