@@ -7,7 +7,7 @@ import numpy as np
 
 from har_ros.models.fusion.gates import label_gates, with_constant
 from har_ros.models.fusion.model import best_labels, live_probabilities, vote
-from har_ros.models.fusion.segments import Segment
+from har_ros.models.fusion.segments import BACKGROUND, Segment
 from har_ros.models.fusion.statistics import REST_CLASSES, ClassSums, Discriminant, softmax
 from har_ros.models.model import PHASES
 from har_ros.skeleton import Booleans, Floats, Integers
@@ -26,6 +26,9 @@ USUAL_TO_START, _FEWEST_PEAKS, _MOST_TO_START = 0.55, 5, 0.9
 _LENGTHS_S, _GO_ON_SHARES = (5, 20), (0.65, 0.3)
 #: A stranger has about this share of the familiarity that one person's repeats have.
 _STRANGER_SHARE = 0.7
+#: Recorded background rejects much by itself. Where it is at least this share of the training
+#: time, this share of the familiarity is asked for.
+_AMPLE_BACKGROUND, _SHARE_WITH_BACKGROUND = 0.3, 0.7
 
 
 class Embedded(NamedTuple):
@@ -85,9 +88,8 @@ def cross_validated(
 def calibrate(
     live: dict[int, HeldOutFold],
     clips: dict[int, HeldOutFold],
+    segments: Sequence[Segment],
     durations_s: Iterable[float],
-    *,
-    by_subject: bool,
 ) -> dict[str, Any]:
     """The settings of a `FusionModel` whose labels typically last so long."""
 
@@ -96,11 +98,8 @@ def calibrate(
         return float(penalty + sum(_log_loss(fold, sharpness) for fold in live.values()))
 
     sharpness = float(min(_SHARPNESSES, key=cost))
-    peaks = np.array([peak for fold in live.values() for peak in _peaks(fold, sharpness)])
-    to_start = USUAL_TO_START
-    if len(peaks) >= _FEWEST_PEAKS:
-        to_start = np.clip(peaks.mean() - _DEVIATIONS * peaks.std(), 0, _MOST_TO_START)
-        to_start *= 1 if by_subject else _STRANGER_SHARE
+    peaks = [peak for fold in live.values() for peak in _peaks(fold, sharpness)]
+    to_start = _to_start(peaks, segments)
     evidence = [
         pair
         for fold in sorted(live.keys() & clips.keys())
@@ -116,6 +115,19 @@ def calibrate(
 def start_and_go_on(to_start: float, duration_s: float) -> list[float]:
     """One label's row of the setting `familiarity`."""
     return [float(to_start), float(to_start * np.interp(duration_s, _LENGTHS_S, _GO_ON_SHARES))]
+
+
+def _to_start(peaks: list[float], segments: Sequence[Segment]) -> float:
+    if len(peaks) < _FEWEST_PEAKS:
+        return USUAL_TO_START
+    to_start = np.clip(np.mean(peaks) - _DEVIATIONS * np.std(peaks), 0, _MOST_TO_START)
+    if len({segment.subject for segment in segments}) == 1:
+        to_start *= _STRANGER_SHARE
+    lengths_s = [segment.end_s - segment.start_s + 1e-6 for segment in segments]
+    background = np.average([s.label == BACKGROUND for s in segments], weights=lengths_s)
+    return float(
+        to_start * np.interp(background, (0, _AMPLE_BACKGROUND), (1, _SHARE_WITH_BACKGROUND))
+    )
 
 
 def _labels(classes: Integers) -> Integers:

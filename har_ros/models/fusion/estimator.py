@@ -68,9 +68,8 @@ class Fusion(MotionClassifier):
         arrays |= statistics_arrays("live", statistics)
         arrays |= statistics_arrays("clip", clip_sums.statistics())
         arrays["gates"] = label_gates(statistics, near_misses)
-        by_subject = len({segment.subject for segment in segments}) > 1
         durations_s = typical_durations_s(clips).values()
-        settings = calibrate(live_folds, clip_folds, durations_s, by_subject=by_subject)
+        settings = calibrate(live_folds, clip_folds, segments, durations_s)
         return FusionModel(labels, settings, arrays, window_s=max(LIVE_WINDOWS_S) + 0.3)
 
     def _learn_embedding(
