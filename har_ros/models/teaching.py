@@ -58,7 +58,8 @@ def teach(model: Model, label: str, examples: Sequence[Motion]) -> Model:
         taught = _with_nothing(model, clips, random)
     else:
         taught = _with_activity(model, label, clips, random)
-    lessons = {**model.card.get("taught", {}), label: f"{len(clips)} examples"}
+    count = f"{len(clips)} example" + "s" * (len(clips) > 1)
+    lessons = {**model.card.get("taught", {}), label: count}
     return replace(taught, card=with_subjects(model.card | {"taught": lessons}, clips))
 
 

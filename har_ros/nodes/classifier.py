@@ -140,8 +140,9 @@ class ClassifierNode(Stage):
             if self._notice:
                 self.get_logger().warning(self._notice)
             if taught:
-                with suppress(OSError):  # From now on the note goes by the base's contents.
-                    self._taught.remember(taught)
+                if not taught.base_sha256:
+                    with suppress(HarError, OSError):  # so that it goes by the base's contents
+                        self._taught.remember(taught)
                 return taught.model, load_model(taught.model), labels and labels + taught.labels
         except (HarError, OSError) as error:
             self.get_logger().error(f"going back to {base}, without what was taught: {error}")
