@@ -1,6 +1,7 @@
 """The live page, with real nodes and real Chromium."""
 
 import sys
+from contextlib import closing, suppress
 from dataclasses import replace
 from itertools import count
 
@@ -9,6 +10,8 @@ from har_ros.msg import Acknowledgement
 from ros_graph import Tracker, skeleton_message
 from waiting import wait_until
 
+from har_ros.care.journal import FILE_NAME, Journal
+from har_ros.errors import HarError
 from har_ros.nodes import qos
 from har_ros.sensors.simulated import Person, simulate
 
@@ -30,6 +33,11 @@ def test_a_carer_sees_a_fall_and_acknowledges_it_and_the_nodes_come_and_go(graph
         for tick in count():
             frame = to_come.pop(0) if to_come else frame
             yield skeleton_message(replace(frame, stamp_ns=start_ns + tick * 10**9 // RATE_HZ))
+
+    def journalled():
+        with suppress(HarError), closing(Journal(graph.state_dir / "har/care" / FILE_NAME)) as it:
+            return it.alerts(0, 2**62)
+        return []
 
     def start_nodes():
         return graph.start(
@@ -56,6 +64,7 @@ def test_a_carer_sees_a_fall_and_acknowledges_it_and_the_nodes_come_and_go(graph
         page.get_by_role("button", name="Snooze", exact=True).press("Enter")
         expect(page.locator("#snoozed")).to_contain_text("are snoozed for")
 
+        wait_until(lambda: any(alert.acknowledged_by for alert in journalled()))
         tracker.stop()
         assert nodes.interrupt() == 0
         expect(page.locator("#banner")).to_contain_text("The nodes have gone away")

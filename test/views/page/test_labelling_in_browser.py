@@ -102,7 +102,8 @@ def test_labels_are_made_by_keys_and_by_dragging_and_stay_text(browser, review, 
         press(page, "Home", "i", "Shift+ArrowRight", "o", "1")
         assert saved(2)[1] == (0, 1, HTML)
         press(page, "Control+z")
-        saved(1)
+        expect(page.locator("li.label")).to_have_count(1)
+        assert len(rows(side)) == 1
 
         box = page.locator("#timeline").bounding_box()
 

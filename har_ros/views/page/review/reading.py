@@ -60,7 +60,7 @@ def read(send: Send, path: Path, options: ReadOptions, store: Store) -> None:
     named, has_labels, number = 0, False, -1
     for number, (_, group) in enumerate(groupby(placed, lambda it: it.time_ns // CHUNK_NS)):
         first = next(group)
-        if not number:  # a video's frames come slowly
+        if not number:  # something to show at once
             level = Leveller(options.levelling).level(first.frame)
             send(Chunk.of(first.zero_ns, [0], [first.frame], [level]))
         _, times_ns, _, frames = zip(first, *group, strict=True)

@@ -8,6 +8,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from har_ros.errors import HarError
+from har_ros.extras import require_extra
 from har_ros.models import load_model
 from har_ros.recognition import RecognizerSettings
 from har_ros.recordings import Recording
@@ -44,7 +45,7 @@ class Session(ExitStack):
         self._jobs: dict[str, Job] = {}
         self._has_started, self._is_closing = threading.Event(), False
         self._first: Chunk | None = None
-        self._expected_end_ns = 0
+        self.first_stamp_ns = self._expected_end_ns = 0
         with ExitStack() as undo:
             undo.push(self)
             self._start(Path(self.enter_context(TemporaryDirectory(prefix="har-view-"))))
@@ -61,22 +62,24 @@ class Session(ExitStack):
         )
         self.labelling.labels()
         self.callback(self._stop)
-        arguments = Path(recording.name), recording.options, self._store
-        self._jobs["read"] = Job(read, arguments, self._on_read, self._on_read_end)
-        self._announce_model()
-        self._has_started.wait()
-        if not self._first:
-            raise HarError(self._state["problems"][0])
-        self.first_stamp_ns = self._first.zero_ns
-        self._excerpts = Excerpts(recording, folder)
-        if (last_ns := self._excerpts.last_stamp_ns()) is not None:
-            self._expected_end_ns = last_ns - self.first_stamp_ns
-        self._video = None
+        self._excerpts, self._video = Excerpts(recording, folder), None
         if recording.kind == VIDEO:
+            require_extra("camera")
             from har_ros.views.page.review.video import VideoPictures
 
             self._video = self.enter_context(VideoPictures(recording))
             self._expected_end_ns = self._video.length_ns()
+        arguments = Path(recording.name), recording.options, self._store
+        self._jobs["read"] = Job(read, arguments, self._on_read, self._on_read_end)
+        self._announce_model()
+        # A video's stamps start at 0, and it can be shown before the pose network is ready.
+        if self._video is None:
+            last_ns = self._excerpts.last_stamp_ns()
+            self._has_started.wait()
+            if not self._first:
+                raise HarError(self._state["problems"][0])
+            self.first_stamp_ns = self._first.zero_ns
+            self._expected_end_ns = 0 if last_ns is None else last_ns - self.first_stamp_ns
         self._predict()
 
     def news(self, since: int) -> dict[str, Any]:

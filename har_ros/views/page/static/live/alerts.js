@@ -24,7 +24,7 @@ function newCard() {
   const by = input("Your name", { value: lastName, maxLength: 200 });
   const note = input("Note", { maxLength: 2000 });
   const button = element("button", { className: "primary" }, "Acknowledge");
-  const card = { text: element("div"), button, alerts: [] };
+  const card = { text: element("div"), alerts: [] };
   const onsubmit = (event) => {
     event.preventDefault();
     lastName = by.value;
@@ -84,7 +84,6 @@ export function showAlerts({ alerts, alerts_are_current: areCurrent, snoozed_s: 
     if (!cards.has(key)) byId("alerts").prepend(cards.set(key, newCard()).get(key).item);
     const card = Object.assign(cards.get(key), { alerts: own });
     card.item.className = `banner ${LEVELS[own[0].kind] ?? "doubtful"}`;
-    card.button.disabled = !areCurrent;
     fill(card.text, own, story);
   }
 
@@ -98,7 +97,6 @@ export function showAlerts({ alerts, alerts_are_current: areCurrent, snoozed_s: 
       : `A snooze holds back ${HELD_BACK}, but never a fall.`,
   );
   byId("wake").hidden = !isSnoozed;
-  for (const control of byId("snooze").elements) control.disabled = !areCurrent;
   return [...incidents.values()].at(-1)?.[0].headline;
 }
 

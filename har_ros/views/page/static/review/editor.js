@@ -11,6 +11,8 @@ const SHORTEST_S = 0.1;
 
 const bare = ({ start, end, label, person }) => ({ start, end, label, person });
 
+const proposalOf = (item) => (item.kind === "prediction" ? item : item.proposal);
+
 export class Editor {
   selection = null;
   /** Whom a new label is about where several are in view. Null is everyone. */
@@ -89,7 +91,7 @@ export class Editor {
     const it = this.selection;
     const moved = { ...bare(it), ...(it.kind === "alert" && { label: "" }), ...fields };
     if (it.kind === "label") await this.#replace(it, moved);
-    else this.draft({ ...moved, proposal: it.kind === "prediction" ? it : it.proposal });
+    else this.draft({ ...moved, proposal: proposalOf(it) });
   }
 
   async choosePerson(person) {
@@ -102,20 +104,15 @@ export class Editor {
   async name(label) {
     const it = this.span;
     if (it.kind === "label") return this.#replace(it, { ...bare(it), label });
-    const proposal = it.kind === "prediction" ? it : it.proposal;
     if (it.status === "agreed" && label === it.label) return toast("That is labelled already.");
-    // Wherever it was moved to, the proposal has been dealt with.
-    const rejected = it.proposal ? [bare(it.proposal)] : [];
-    await this.labels.send("labels", {
-      changes: [[null, this.#checked({ ...bare(it), label })]],
-      rejected,
-    });
-    this.selection = null;
-    if (proposal) this.#nextProposal(proposal);
-    else if (!it.isOpen) {
+    if (it.isOpen && length(it) < SHORTEST_S) return toast("Go on to where it ends, then name it.");
+    const changes = [[null, this.#checked({ ...bare(it), label })]];
+    if (!it.isOpen) {
       this.player.pause();
       this.player.seek(it.end);
     }
+    // Wherever it was moved to, the proposal has been dealt with.
+    await this.#settle({ changes, rejected: it.proposal ? [bare(it.proposal)] : [] });
   }
 
   get hasName() {
@@ -140,11 +137,11 @@ export class Editor {
 
   async remove() {
     const it = this.selection;
-    const proposal = it.kind === "prediction" ? it : it.proposal;
-    if (it.kind === "label") await this.labels.send("labels", { changes: [[it.key, null]] });
-    if (proposal) await this.labels.send("labels", { rejected: [bare(proposal)] });
-    this.selection = null;
-    if (proposal) this.#nextProposal(proposal);
+    const proposal = proposalOf(it);
+    await this.#settle({
+      changes: it.kind === "label" ? [[it.key, null]] : [],
+      rejected: proposal ? [bare(proposal)] : [],
+    });
   }
 
   /** Undoes or redoes, and goes to what has come back. */
@@ -176,14 +173,29 @@ export class Editor {
   #checked(label) {
     const crowd = this.recording.crowd(label);
     const { is_read: isRead, read } = this.recording.state;
-    if (length(label) < SHORTEST_S) throw new Error("Go on to where it ends, and then name it.");
     if (crowd < 1 && (isRead || label.end <= read)) throw new Error("Nobody is in view there.");
     // Trackers change their ids, so a label names a person only where it must.
     return crowd > 1 ? label : { ...label, person: null };
   }
 
-  #nextProposal({ start }) {
-    const next = this.labels.items.all.find((it) => it.status === "open" && it.start >= start);
+  /** Moves on without waiting for the disk, and comes back if the change is refused. */
+  async #settle(change) {
+    const it = this.selection;
+    this.selection = null;
+    if (proposalOf(it)) this.#nextProposal(proposalOf(it));
+    try {
+      await this.labels.send("labels", change);
+    } catch (error) {
+      this.selection = it;
+      this.player.pause();
+      this.player.seek(it.isOpen ? this.player.time : it.start);
+      throw error;
+    }
+  }
+
+  #nextProposal(last) {
+    const isNext = (it) => it.status === "open" && it.start >= last.start && it !== last;
+    const next = this.labels.items.all.find(isNext);
     if (!next) {
       this.player.pause();
       return toast(

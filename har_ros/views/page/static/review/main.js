@@ -134,7 +134,6 @@ async function poll() {
     teaching: lesson,
   } = recording.state;
   if (isRead && player.time > player.end) player.seek(player.end);
-  if (!player.isPlaying) sessionStorage.setItem(location.pathname, player.time);
   editor.refresh();
   redraw();
   setTimeout(
@@ -161,5 +160,6 @@ letDrag(timeline, { run, askName, redraw });
 document.title = `${about.name} · har view`;
 setText(byId("name"), about.name);
 byId("saved").title = about.side_file;
+addEventListener("pagehide", () => sessionStorage.setItem(location.pathname, player.time));
 player.seek(Number(sessionStorage.getItem(location.pathname) ?? about.at));
 poll();

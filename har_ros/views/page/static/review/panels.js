@@ -14,7 +14,7 @@ export const count = (number, word) =>
 
 export function swatch(name, kind = "") {
   const made = element("span", { className: `swatch ${kind}` });
-  made.style.setProperty("--colour", labelColour(name, "edge"));
+  made.style.setProperty("--colour", labelColour(name, "var(--bar-edge)"));
   return made;
 }
 
@@ -72,7 +72,7 @@ export class Panels {
               : "alert");
         const button = element(
           "button",
-          { onclick: () => this.run(() => this.#choose(this.listed[n])) },
+          { onclick: () => this.#choose(this.listed[n]) },
           element("time", {}, clock.text(it.start)),
           swatch(it.label, it.kind),
           element(
@@ -111,8 +111,10 @@ export class Panels {
   }
 
   #choose(item) {
-    this.editor.select(item);
-    this.player.playSpan(item);
+    this.run(() => {
+      this.editor.select(item);
+      this.player.playSpan(item);
+    });
   }
 
   #showSelection(picture) {

@@ -13,7 +13,7 @@ export const LANES = {
 };
 const FASTEST_CM_S = 120;
 const MOST_ROWS = 3;
-const TICK_PX = 84;
+const TICK_PX = 72;
 
 export class Timeline {
   /** The lanes start here, after their names. */
@@ -168,8 +168,8 @@ export class Timeline {
   #bar(pen, { item, x, y, width, height }) {
     const isAlert = item.kind === "alert";
     const isOutline = item.status === "open" || item.kind === "draft";
-    const edge = isAlert ? colour("bad") : labelColour(item.label, "edge");
-    const fill = isAlert ? edge : labelColour(item.label, "fill");
+    const edge = isAlert ? colour("bad") : labelColour(item.label, colour("bar-edge"));
+    const fill = isAlert ? edge : labelColour(item.label, colour("bar-fill"));
     if (width < 4) {
       pen.fillStyle = isOutline ? fill : edge;
       return pen.fillRect(x, y, width, height);

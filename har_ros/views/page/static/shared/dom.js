@@ -28,9 +28,12 @@ export const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 export const percent = (share) => `${Math.round(100 * share)}%`;
 
 let toastTimer;
+const clearToast = () => (byId("toast").textContent = "");
+for (const kind of ["keydown", "pointerdown"]) addEventListener(kind, clearToast, true);
 
+/** A problem stays until the next key or click. */
 export function toast(text, isProblem = false) {
   Object.assign(byId("toast"), { textContent: text, className: isProblem ? "bad" : "" });
   clearTimeout(toastTimer);
-  toastTimer = setTimeout(() => (byId("toast").textContent = ""), isProblem ? 9000 : 3000);
+  if (!isProblem) toastTimer = setTimeout(clearToast, 3000);
 }
