@@ -11,6 +11,8 @@ _JOINTS = np.array([Mark.NOSE, *TRUNK, *Mark.ELBOW.pair, *Mark.KNEE.pair, *Mark.
 _INWARDS = np.array([0, 0.2, 0.2, 0.2, 0.2, 0, 0, 0, 0, 0, 0])[:, None]
 _UNDER_SKIN_M = np.array([0, 0.07, 0.07, 0.1, 0.1, 0.04, 0.04, 0.05, 0.05, 0.04, 0.04])
 _PATCH = np.mgrid[-1:1.1:0.5, -1:1.1:0.5].reshape(2, -1).T * 0.008
+#: Depth cameras mark some unknown pixels with their largest value.
+_FURTHEST_M = 20
 _FEWEST_JOINTS = 3
 #: A joint that is further than this from where the others put it is behind something.
 _AGREEMENT_M = 0.15
@@ -25,7 +27,7 @@ def measured_depths(depth_m: Floats, marks: Landmarks, offsets_m: Floats) -> Flo
     patches = (probes[:, None] + _PATCH * marks.crop.side).round().astype(int)
     columns, rows = patches.clip(0, np.array(depth_m.shape[::-1]) - 1).transpose(2, 0, 1)
     samples = depth_m[rows, columns]
-    samples = np.sort(np.where(samples > 0, samples, np.inf), 1)
+    samples = np.sort(np.where((samples > 0) & (samples < _FURTHEST_M), samples, np.inf), 1)
     # What is behind a limb is further than the limb, so take one of the nearer samples.
     skin_m = samples[np.arange(len(samples)), np.isfinite(samples).sum(1) // 3]
     usable = np.isfinite(skin_m) & marks.inside[_JOINTS] & (marks.visibility[_JOINTS] > 0.5)

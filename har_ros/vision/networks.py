@@ -1,5 +1,6 @@
 """BlazePose's two networks on LiteRT: one finds faces of people, one places a body's joints."""
 
+import math
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -32,6 +33,8 @@ _PEAK_REACH = np.arange(-3, 4)
 #: A crop whose brightest twentieth is darker than this is brightened.
 _BRIGHT = 160
 _MOST_GAIN = 8
+#: Then its shadows are lifted, until its median has this share of white.
+_MIDDLE, _LEAST_GAMMA = 0.4, 0.5
 
 
 class Networks:
@@ -125,15 +128,14 @@ def _cut(rgb: Pixels, crop: Crop, side_px: int, hidden: Sequence[Outline]) -> Fl
         rgb, to_picture, (side_px, side_px), flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
     )
     sample = np.sort(cut[::8, ::8], None)
-    gain = min(max(_BRIGHT / max(int(sample[-len(sample) // 20]), 1), 1), _MOST_GAIN)
+    lit = sample[min(int(np.searchsorted(sample, 1)), len(sample) - 1) :]  # without the padding
+    middle, bright = (max(float(lit[int(share * len(lit))]), 1) for share in (0.5, 0.95))
+    scale = side_px / crop.side
     for points, margin in hidden:
-        scale = side_px / crop.side
-        fill(
-            cut,
-            Outline((points - corner) @ crop.rotation * scale, margin * scale),
-            np.median(sample),
-        )
-    levels = np.minimum(np.arange(256, dtype=np.float32) * gain / 255, 1)
+        fill(cut, Outline((points - corner) @ crop.rotation * scale, margin * scale), middle)
+    gain = min(max(_BRIGHT / bright, 1), _MOST_GAIN) / 255
+    gamma = math.log(_MIDDLE) / math.log(min(middle * gain, _MIDDLE))
+    levels = np.minimum(np.arange(256, dtype=np.float32) * gain, 1) ** max(gamma, _LEAST_GAMMA)
     return np.asarray(cv2.LUT(cut, levels), np.float32)
 
 

@@ -52,7 +52,7 @@ class People:
         return [person for person in self.shown if not person.silhouette]
 
     def _mask(self, thumbnail: Thumbnail) -> Booleans:
-        return thumbnail.mask(person.outline for person in self.shown)
+        return thumbnail.mask(person.outline for person in self.all)
 
     def _add(self, marks: Landmarks, thumbnail: Thumbnail) -> None:
         made_out = self._made_out
