@@ -9,7 +9,7 @@ groups, and their parts:
   speed     decisions training recognition memory commands live page
   video     video_accuracy video_speed
 
-The first run installs aeon and MediaPipe in the user's cache, and the peers' answers are kept there.
+The first run installs the peers in the user's cache, and their answers are kept there.
 """
 
 import argparse

@@ -18,7 +18,6 @@ CLEAR, FAIR, FAINT = 0.65, 0.5, 0.3
 _MARGIN = 1.25
 #: How far a body reaches beyond its joints, as a share of its crop.
 _FLESH = 0.06
-_SAME_BODY = 0.07
 _FEWEST_PARTS = 4
 
 
@@ -131,9 +130,6 @@ class Landmarks:
     @property
     def outline(self) -> Outline:
         return Outline(self.pixels, _FLESH * self.crop.side)
-
-    def is_same_body(self, other: Landmarks) -> bool:
-        return self.distance(other) < _SAME_BODY
 
     def distance(self, other: Landmarks) -> float:
         """How far two bodies' heads and trunks are apart, as a share of the larger crop."""

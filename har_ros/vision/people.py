@@ -37,28 +37,23 @@ class People:
         due = [person for person in self.all if person.needs_look(thumbnail)]
         due.sort(key=lambda person: (person.looked_ns, -person.marks.clarity))
         for person in due[:_MOST_LOOKS]:
-            others = [other.marks for other in self._made_out if other is not person]
+            others = [other for other in self.all if other is not person]
             person.look(self._networks, thumbnail, background, others)
         since_ns = thumbnail.stamp_ns - _MEMORY_NS
         self.all = [person for person in self.all if person.shown or person.present_ns > since_ns]
 
-        followed = [person.outline for person in self._made_out]
+        followed = [person.outline for person in self.all if person.is_made_out]
         for marks in self._search.find(thumbnail, background, followed):
             self._add(marks, thumbnail)
         background.learn(thumbnail, self._mask(thumbnail))
-
-    @property
-    def _made_out(self) -> list[Person]:
-        return [person for person in self.shown if not person.silhouette]
 
     def _mask(self, thumbnail: Thumbnail) -> Booleans:
         return thumbnail.mask(person.outline for person in self.all)
 
     def _add(self, marks: Landmarks, thumbnail: Thumbnail) -> None:
-        made_out = self._made_out
-        if any(marks.is_same_body(person.marks) for person in made_out):
+        if any(person.claims(marks, thumbnail) for person in self.all):
             return
-        lost = (person for person in self.all if person not in made_out)
+        lost = (person for person in self.all if not person.is_made_out)
         nearest = min(lost, key=lambda person: marks.distance(person.marks), default=None)
         if nearest and marks.distance(nearest.marks) < _REACH:
             nearest.take(marks, thumbnail)

@@ -1,5 +1,7 @@
 """Keeping hold of one person in the picture."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Sequence
 from itertools import cycle
@@ -8,7 +10,7 @@ import numpy as np
 
 from har_ros.skeleton import NS_PER_S, Booleans, Floats, to_ns
 from har_ros.vision.background import Background
-from har_ros.vision.landmarks import BODY, CLEAR, FAINT, FAIR, Crop, Landmarks, Outline
+from har_ros.vision.landmarks import BODY, CHAIN, CLEAR, FAINT, FAIR, Crop, Landmarks, Outline
 from har_ros.vision.networks import Networks
 from har_ros.vision.silhouettes import fitted, silhouette_near
 from har_ros.vision.thumbnail import Thumbnail
@@ -23,8 +25,10 @@ _LONGEST_COAST_S = 0.15
 #: Someone moves if this many cells of their outline change, and has stayed if under this share do.
 _LEAST_CHANGED_CELLS, _STAYING_SHARE = 2, 0.15
 _CLEAR_FACE = 0.85
+#: In levels of 255.
+_LIKE_COLOURS = 5
 # In shares of the person's crop, which is a little larger than they are tall.
-_FAINT_REACH, _FAIR_REACH, _EDGE = 0.2, 0.4, 0.1
+_SAME_BODY, _FAINT_REACH, _FAIR_REACH, _EDGE = 0.07, 0.2, 0.4, 0.1
 _SINKING_PER_S, _SLOW_PER_S = 0.25, 0.2
 _SMALLEST_CROP = 0.85
 
@@ -45,11 +49,26 @@ class Person:
         self._fair_ns = self._retry_ns = thumbnail.stamp_ns
         self._turns = cycle((0, math.pi / 2, -math.pi / 2, math.pi))
         self._side, self._looked_at, self._upright = marks.crop.side, thumbnail.cells, True
+        self._clothes = _clothes(marks, thumbnail)
         self.take(marks, thumbnail)
 
     @property
     def outline(self) -> Outline:
         return self.silhouette or self.marks.outline
+
+    @property
+    def is_made_out(self) -> bool:
+        return self.shown and not self.silhouette
+
+    def claims(self, marks: Landmarks, thumbnail: Thumbnail, rival: Person | None = None) -> bool:
+        """Whether a body is theirs: by its place, or near it by clothes that a rival lacks."""
+        apart = marks.distance(self.marks)
+        if rival and apart < _FAIR_REACH:
+            clothes = _clothes(marks, thumbnail)
+            mine, theirs = (np.abs(clothes - who._clothes).mean() for who in (self, rival))
+            if max(mine, theirs) > 2 * min(mine, theirs) + _LIKE_COLOURS:
+                return bool(mine < theirs)
+        return self.is_made_out and apart < _SAME_BODY
 
     def needs_look(self, thumbnail: Thumbnail) -> bool:
         """Whether their part of the picture has changed, or has gone unchecked for long."""
@@ -67,15 +86,16 @@ class Person:
         networks: Networks,
         thumbnail: Thumbnail,
         background: Background,
-        others: Sequence[Landmarks],
+        others: Sequence[Person],
     ) -> None:
         """Find them in a new picture: by the network, or else by what the picture still shows."""
         now_ns = self.looked_ns = thumbnail.stamp_ns
-        self._looked_at, hidden = thumbnail.cells, [other.outline for other in others]
+        self._looked_at = thumbnail.cells
+        hidden = [other.outline for other in others if other.is_made_out]
 
         def attempt(crop: Crop, hidden: Sequence[Outline]) -> Landmarks | None:
             marks = networks.landmarks(thumbnail.rgb, crop, hidden)
-            taken = any(marks.is_same_body(other) for other in others)
+            taken = any(other.claims(marks, thumbnail, self) for other in others)
             return marks if not taken and self._believes(marks, thumbnail, background) else None
 
         marks = attempt(self._expected(now_ns), ())
@@ -117,6 +137,7 @@ class Person:
         # The network shrinks a body that it hardly makes out, and would then see less of it.
         if marks.clarity > CLEAR:
             self._side = marks.crop.side
+            self._clothes += 0.05 * (_clothes(marks, thumbnail) - self._clothes)
         self.marks, self.shown, self._placed_in = marks, True, thumbnail.cells
         self.silhouette: Outline | None = None
         self._placed_ns = self.present_ns = now_ns
@@ -151,3 +172,12 @@ class Person:
             occupied = occupied | ~background.known
         points = marks.pixels[BODY][marks.inside[BODY]]
         return bool(thumbnail.at(occupied, points).sum() > len(points) / 4)
+
+
+def _clothes(marks: Landmarks, thumbnail: Thumbnail) -> Floats:
+    """`(2, 3)`: the colours of the trunk and of the thighs."""
+    shoulders, hips, knees = marks.pixels[CHAIN[:3]]
+    trunk = np.vstack([(shoulders + 2 * marks.trunk) / 3, (hips + 2 * marks.trunk) / 3])
+    return np.array(
+        [thumbnail.at(thumbnail.cells, at).mean(0) for at in (trunk, (hips + knees) / 2)]
+    )

@@ -51,12 +51,12 @@ class Thumbnail:
             fill(canvas, Outline(points / self.cell_px - 0.5, margin / self.cell_px), 1)
         return canvas.view(bool)
 
-    def at(self, mask: Booleans, pixels: Floats) -> Booleans:
-        """A mask's values at `(N, 2)` points of the picture."""
+    def at(self, cells: np.ndarray, pixels: Floats) -> np.ndarray:
+        """The values of a mask, or of the cells, at `(N, 2)` points of the picture."""
         columns, rows = (
-            (pixels / self.cell_px).astype(int).clip(0, np.array(mask.shape[::-1]) - 1).T
+            (pixels / self.cell_px).astype(int).clip(0, np.array(cells.shape[1::-1]) - 1).T
         )
-        return mask[rows, columns]
+        return cells[rows, columns]
 
     def pixels(self, mask: Booleans) -> Floats:
         """`(N, 2)`: the middle of each of a mask's cells in the picture."""
