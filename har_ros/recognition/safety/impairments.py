@@ -109,7 +109,9 @@ class Impairments:
         over = []
         for text, impairment in list(self.all.items()):
             if now_ns - impairment.found_ns > _HOLD_NS:
-                impairment.level_ns -= step_ns // 2
+                # Trackers keep losing someone on the floor, so an empty room clears little.
+                slowing = 1 if frame.people else max(impairment.patience_ns // _LASTING_NS, 1)
+                impairment.level_ns -= step_ns // (2 * slowing)
             else:
                 impairment.level_ns += min(step_ns, impairment.patience_ns // 2)
                 impairment.confirmed |= impairment.level_ns >= impairment.patience_ns

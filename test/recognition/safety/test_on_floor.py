@@ -10,7 +10,7 @@ from har_ros.evaluation.fall_conditions import CONDITIONS, held, rolled, without
 from har_ros.recognition.safety import RestZone, SafetyMonitor, SafetySettings
 from har_ros.recordings import open_recording
 from har_ros.sensors.simulated import Person, simulate
-from har_ros.skeleton import Joint
+from har_ros.skeleton import Frame, Joint
 from har_ros.tracking import LevellingSettings
 
 SOON = {"on_floor_after_s": 4}
@@ -82,6 +82,14 @@ def test_someone_only_ever_seen_on_a_chair_is_in_doubt_once_on_floor_would_be_du
     assert kinds(frames) == []
     assert kinds(frames, **SOON, levelling=LevellingSettings(sensor_m, 0)) == []
     assert kinds(frames, **SOON, rest_zones=(RestZone(0, -2, 5, 2),)) == []
+
+
+def test_the_doubt_outlasts_a_tracker_that_keeps_losing_them():
+    frames = scene("sit_down", ("rest", 60), rate_hz=5)[5 * 5 :]
+    glimpses = [frame if seconds(frame) % 10 > 5 else Frame(frame.stamp_ns) for frame in frames]
+    monitor = SafetyMonitor()
+    assert [alert.kind for alert in feed(monitor, glimpses)] == ["impaired"]
+    assert len(monitor.open_alerts) == 1
 
 
 @pytest.mark.parametrize(("lost", "shows_it"), [((), "stand_up"), (LEGS, ("walk", 2))])
