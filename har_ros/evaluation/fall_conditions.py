@@ -149,6 +149,14 @@ def _around_landing(change: Callable[[Sequence[Frame], int], Iterable[Frame]]) -
     return Condition(change, falls_only=True)
 
 
+def _both(first: Condition, then: Condition) -> Condition:
+    return Condition(
+        lambda frames, ns: then.change(list(first.change(frames, ns)), ns),
+        first.falls_only or then.falls_only,
+        first.turns_sensor or then.turns_sensor,
+    )
+
+
 CONDITIONS = {
     "as recorded": Condition(lambda frames, _: frames, holds_falls=False),
     f"last pose held {HOLD_S} s": Condition(lambda frames, _: held(frames), holds_falls=False),
@@ -178,4 +186,12 @@ CONDITIONS = {
     "sensor on its side": Condition(lambda frames, _: rolled(frames, 90), turns_sensor=True),
     "sensor upside down": Condition(lambda frames, _: rolled(frames, 180), turns_sensor=True),
     "hip-centred": Condition(lambda frames, _: map(_hip_centred, frames)),
+}
+CONDITIONS |= {
+    f"{first}, {then}": _both(CONDITIONS[first], CONDITIONS[then])
+    for first, then in (
+        ("sensor pitched 25°", "legs hidden"),
+        ("sensor pitched 25°", "already down"),
+        ("already down", "legs hidden"),
+    )
 }

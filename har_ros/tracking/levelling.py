@@ -130,7 +130,7 @@ class Leveller:
         if pose is not None and not pose.stale:
             self._follow_pose(pose, frame, step_s)
         elif pose is not None:
-            self._hold_people(frame, step_s)
+            self._hold_people(frame, _SINKING_M_S * step_s)
         elif afresh:
             self._pose = _NO_POSE
 
@@ -192,16 +192,14 @@ class Leveller:
         base = quat.multiply(self._heading, self._pose_turn)
         self._correction = quat.multiply(quat.conjugate(base), turn)
         self._pin(np.zeros(3), origin)
-        self._hold_people(frame, step_s)
+        self._hold_people(frame)
 
-    def _hold_people(self, frame: Frame, step_s: float) -> None:
+    def _hold_people(self, frame: Frame, most_sunk_m: float = math.inf) -> None:
         """The robot moves and nothing says how, so take the people to be staying where they are."""
         if (pair := self._then_and_now(frame)) is not None:
             then, now = pair
             way = (then - self._moved(now)).mean(0)
-            if not (
-                frame.sensor_pose and frame.sensor_pose.stale and way[2] > _SINKING_M_S * step_s
-            ):
+            if way[2] <= most_sunk_m:
                 self._nudge(way * (1, 1, 0))
 
     def _then_and_now(self, frame: Frame) -> tuple[Floats, Floats] | None:

@@ -8,6 +8,7 @@ import numpy as np
 from har_ros.errors import HarError
 from har_ros.skeleton import Floats, Frame, SensorPose
 from har_ros.skeleton import quaternions as quat
+from har_ros.tracking.stance import stances_in
 from har_ros.tracking.standing import StandingFinder
 from har_ros.tracking.tilt import HIGHEST_MOUNT_M, LOWEST_MOUNT_M, UP, TiltEstimator, up_of_pitch
 
@@ -85,16 +86,16 @@ class Mounting:
                 height_m = self._finder.floor_below_m
             return correction, height_m
 
-        positions = frame.bodies.positions @ quat.to_matrix(quat.between(pose_up, UP)).T
-        self._estimator.update(positions, frame.bodies.confidence)
+        self._estimator.update(stances_in(frame, quat.to_matrix(quat.between(pose_up, UP))))
         up = self._estimator.up
         return quat.IDENTITY if up[2] > _TRUSTED_POSE_COS else quat.between(up, UP), height_m
 
     def _by_people(self, frame: Frame, moving: bool) -> Floats:
-        bodies = frame.bodies
-        self._estimator.update(bodies.positions @ self._matrix.T, bodies.confidence)
+        stances, upright = stances_in(frame), self._turn is quat.IDENTITY
+        self._estimator.update(stances if upright else stances_in(frame, self._matrix))
+        people = dict(zip(frame.ids, stances, strict=True))
         up, settled = self._estimator.up @ self._matrix, self._estimator.settled
-        if (found := self._finder.update(frame, up, settled=settled, moving=moving)) is not None:
+        if (found := self._finder.update(people, up, settled=settled, moving=moving)) is not None:
             self._start_from(found)
             self._estimator.start_from(UP)
         return quat.multiply(quat.between(self._estimator.up, UP), self._turn)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from har_ros.skeleton import Floats, Joint
+from har_ros.skeleton import Floats, Frame, Joint
 from har_ros.skeleton import quaternions as quat
 
 _LEFT = np.array([Joint.LEFT_SHOULDER, Joint.LEFT_HIP, Joint.LEFT_KNEE, Joint.LEFT_ANKLE])
@@ -42,7 +42,7 @@ class Stance:
     stamp_ns: int
 
     @classmethod
-    def of(cls, body: Floats, stamp_ns: int = 0) -> Stance | None:
+    def of(cls, body: Floats, stamp_ns: int) -> Stance | None:
         """From joints `(20, 3)`; None if there is no trunk, or it is too small for a person's."""
         left, right = body[_LEFT], body[_RIGHT]
         middles, spans = (left + right) / 2, left - right
@@ -79,6 +79,14 @@ class Stance:
     def sensor_height_m(self) -> float:
         """How far the sensor is above the floor, if this person stands."""
         return -float(self.line @ self.feet)
+
+
+def stances_in(frame: Frame, turn: Floats | None = None) -> list[Stance | None]:
+    """Each body's, from the joints that the sensor has any trust in. `turn` is a matrix."""
+    bodies = np.where(frame.bodies.confidence[..., None] > 0, frame.bodies.positions, np.nan)
+    return [
+        Stance.of(body, frame.stamp_ns) for body in (bodies if turn is None else bodies @ turn.T)
+    ]
 
 
 def _first_seen(*points: Floats) -> Floats:

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from har_ros.skeleton import Floats, Frame, to_ns
+from har_ros.skeleton import Floats, to_ns
 from har_ros.skeleton import quaternions as quat
 from har_ros.tracking.stance import Stance
 from har_ros.tracking.tilt import HIGHEST_MOUNT_M, LOWEST_MOUNT_M, STRAIGHT_RAD, UP, up_of_pitch
@@ -46,34 +46,36 @@ class StandingFinder:
     """Watches for people who stand at a large angle to the up that is in use.
 
     Attributes:
-        confirmed: Someone has been seen upright, standing or seated, by the up in use.
         floor_below_m: From the sensor to the soles of whoever last stood, if anyone has.
     """
 
     def __init__(self) -> None:
-        self.confirmed = False
+        #: Someone has been seen upright, standing or seated, by the up in use.
+        self._confirmed = False
         self.floor_below_m: float | None = None
         self._stances: dict[int, deque[Stance]] = {}
         self._sensor_height_m: float | None = None
         #: When up was taken from a body that toppled, until someone stands by it.
         self._toppled_ns: int | None = None
 
-    def update(self, frame: Frame, up: Floats, *, settled: bool, moving: bool) -> Floats | None:
+    def update(
+        self, stances: dict[int, Stance | None], up: Floats, *, settled: bool, moving: bool
+    ) -> Floats | None:
         """A better up, if there is one. Call it about five times a second.
 
         Args:
+            stances: Of everyone in a frame, by id.
             up: The one in use, in the sensor's axes.
             settled: A floor plane or someone standing has shown `up`.
             moving: The sensor is known to move, so that people only seem to.
         """
         self._stances = {
-            person: self._stances.get(person) or deque(maxlen=_MEMORY_STANCES)
-            for person in frame.ids
+            person: self._stances.get(person) or deque(maxlen=_MEMORY_STANCES) for person in stances
         }
         found: list[Stance] = []
         contradicted = False
-        for person, body in zip(frame.ids, frame.bodies.positions, strict=True):
-            if (stance := Stance.of(body, frame.stamp_ns)) is None:
+        for person, stance in stances.items():
+            if stance is None:
                 continue
             past = self._stances[person]
             while past and not 0 < stance.stamp_ns - past[0].stamp_ns <= _MEMORY_NS:
@@ -86,19 +88,21 @@ class StandingFinder:
                     self._toppled_ns = None
             elif not found:
                 found = self._judge(list(past), up, settled, moving)
-            if not self.confirmed:
-                self.confirmed = bool(stance.trunk @ up > _UPRIGHT_TRUNK_COS) or _reclines(past, up)
+            if not self._confirmed:
+                self._confirmed = bool(stance.trunk @ up > _UPRIGHT_TRUNK_COS) or _reclines(
+                    past, up
+                )
         if not found or contradicted:
             return None
         line, last = _mean_line(found), found[-1]
-        self.confirmed = True
+        self._confirmed = True
         self.floor_below_m = _ANKLE_M - float(line @ last.feet) if last.has_legs else None
         return line
 
     def _judge(self, past: list[Stance], up: Floats, settled: bool, moving: bool) -> list[Stance]:
         """The stances in which this person stood by another up; none if they did not."""
         last = past[-1]
-        if not self.confirmed and not settled and (run := _toppled_from(past, up)):
+        if not self._confirmed and not settled and (run := _toppled_from(past, up)):
             self._toppled_ns = last.stamp_ns
             return run
         # `TiltEstimator` cannot make a start on a body that is far from the sensor's own up.
@@ -106,7 +110,7 @@ class StandingFinder:
         if last.line @ up > _OTHER_UP_COS and not beyond:
             return []
         run = _upright_run(past)
-        known = settled or self.confirmed
+        known = settled or self._confirmed
         # A trunk that has just tipped over, and travels, is of someone who stumbles.
         if not run or (known and not last.has_legs and len(run) < len(past)):
             return []
@@ -115,8 +119,8 @@ class StandingFinder:
         stands = _walked(run, _WALK_M if known else _FIRST_WALK_M, moving=moving, strictly=lies)
         if not settled:
             # Someone who falls or gets up passes through every angle.
-            steady = len(run) >= (_STEADY_STANCES if self.confirmed else min(len(past), 3))
-            stands = stands or (steady and _cannot_be_lying(run, self.confirmed))
+            steady = len(run) >= (_STEADY_STANCES if self._confirmed else min(len(past), 3))
+            stands = stands or (steady and _cannot_be_lying(run, self._confirmed))
         elif self._toppled_ns is not None:
             stands = stands or _got_up(run, past, self._toppled_ns)
         elif self._sensor_height_m is not None:

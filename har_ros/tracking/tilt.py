@@ -1,6 +1,7 @@
 """The tilt of a sensor that is roughly upright, judged from the people in front of it."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -28,8 +29,8 @@ _MEMORY_SAMPLES = 300
 #: Someone who begins to topple is straight too, so no sample counts as further off than this.
 _MOST_PULL_RAD = math.radians(3)
 _RIVAL_SAMPLES = 4
-_WALK_M = 0.6
-_SLOPE_ERROR = 0.1
+#: A walk lasts longer than a stumble, and may seem this steep.
+_WALK_M, _WALK_SAMPLES, _SLOPE_ERROR = 0.6, 8, 0.1
 #: A trunk alone may be pitched as far as a sensor high on a wall is.
 _MAX_TRUNK_PITCH_RAD = math.radians(65)
 
@@ -57,12 +58,10 @@ class _Average:
     def add(self, up: Floats, weight: float) -> None:
         self.samples += 1
         self.weight += weight - self.weight / _MEMORY_SAMPLES
-        pull = (
-            min(_MOST_PULL_RAD / max(math.dist(up, self.up), 1e-9), 1)
-            if self.samples > _RIVAL_SAMPLES
-            else 1
-        )
-        mean = self.up + (up - self.up) * (pull * weight / self.weight)
+        share = weight / self.weight
+        if self.samples > _RIVAL_SAMPLES and (off_rad := math.dist(up, self.up)) > _MOST_PULL_RAD:
+            share *= _MOST_PULL_RAD / off_rad
+        mean = self.up + (up - self.up) * share
         self.up = mean / math.hypot(*mean.tolist())
 
 
@@ -84,11 +83,13 @@ class _Vote:
         else:
             # Either the sensor was turned, or this person leans. Nobody leans and walks.
             self._rival.add(up, weight)
-            walked = self._rival.walked_to(place, self.mean.up)
-            doubtful = self.mean.samples < _RIVAL_SAMPLES
-            if self._rival.samples >= _RIVAL_SAMPLES * (1 if doubtful else 2) and (
-                walked or doubtful
-            ):
+            if self.mean.samples < _RIVAL_SAMPLES:
+                wins = self._rival.samples >= _RIVAL_SAMPLES
+            else:
+                wins = self._rival.samples >= _WALK_SAMPLES and self._rival.walked_to(
+                    place, self.mean.up
+                )
+            if wins:
                 self.mean, self._rival = self._rival, None
 
 
@@ -128,11 +129,9 @@ class TiltEstimator:
         """Take a direction that someone was seen to stand along, for later ones to refine."""
         self._standing = _Vote(_Average(up, np.zeros(3), 1.0, _RIVAL_SAMPLES))
 
-    def update(self, positions: Floats, confidence: Floats) -> None:
-        """Learn from the bodies `(N, 20, 3)` of one frame; call it about five times a second."""
-        for body in np.where(confidence[..., None] > 0, positions, np.nan):
-            if (stance := Stance.of(body)) is None:
-                continue
+    def update(self, stances: Iterable[Stance | None]) -> None:
+        """Learn from the bodies of one frame; call it about five times a second."""
+        for stance in filter(None, stances):
             if not stance.has_legs:
                 self._see_trunk(stance)
             elif stance.bend_rad < STRAIGHT_RAD and self._takes(stance.line, stance.feet):

@@ -86,8 +86,7 @@ class FloorEstimator:
             if clues.given_z is None or abs(clues.given_z - feet_z) > _SAME_FLOOR_M:
                 away_m = dist(self._stood_at, figure.points.neck[:2]) if self._stood_at else 0
                 return Floor(feet_z, False, TILT_ERROR * away_m)
-            return Floor(clues.given_z)
-        if clues.given_z is not None and clues.up_known:
+        if clues.given_z is not None and (clues.up_known or self._standing_z):
             return Floor(clues.given_z)
 
         if figure.trunk_slope > _UPRIGHT_TRUNK:
