@@ -28,9 +28,8 @@ def colour_topics(bag: Bag) -> list[str]:
     """The topics that may be the one to read: no depth, no copy, and no grey beside colour."""
     first = {topic: _first(bag, topic) for topic in bag.topics(*IMAGE_TYPES)}
     topics = [topic for topic in first if not is_depth(first[topic])] or list(first)
-    topics = [
-        topic for topic in topics if topic.removesuffix("/compressed") not in {*topics} - {topic}
-    ]
+    copies = {f"{topic}/compressed" for topic in topics}
+    topics = [topic for topic in topics if topic not in copies]
     return [topic for topic in topics if "mono" not in encoding_of(first[topic])] or topics
 
 
@@ -69,9 +68,8 @@ class BagCamera:
 
     def _find_depth(self, bag: Bag, topic: str) -> str:
         first = {name: _first(bag, name) for name in bag.topics(*IMAGE_TYPES) if name != topic}
-        depths = sorted(
-            filter(lambda t: is_depth(first[t]), first), key=lambda t: "aligned" not in t
-        )
+        depths = [name for name in first if is_depth(first[name])]
+        depths.sort(key=lambda name: "aligned" not in name)
         # Depth from a lens of its own would put each joint at the range of something else.
         for name in depths:
             if "aligned" in name or first[name].header.frame_id == self.optical_frame:

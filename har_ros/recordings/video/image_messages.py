@@ -111,7 +111,8 @@ def depth_of(message: Any, rgb: Pixels) -> Floats:
             f"the depth picture is {depth_m.shape[1]}×{depth_m.shape[0]} and the colour picture "
             f"{rgb.shape[1]}×{rgb.shape[0]}; use depth that the driver aligns to colour"
         )
-    return np.where((depth_m > 0) & (depth_m < np.inf), depth_m, np.float32(0))
+    depth_m[~((depth_m > 0) & (depth_m < np.inf))] = 0
+    return depth_m
 
 
 def lens_of(info: Any, rgb: Pixels) -> Lens | None:

@@ -3,6 +3,7 @@
 import math
 
 import av
+import cv2
 import numpy as np
 from av.video.reformatter import VideoReformatter
 
@@ -62,5 +63,8 @@ class RgbConverter:
         # A stored (x, y) is shown at (ax + cy, bx + dy).
         a, b, _, c, d = np.frombuffer(bytes(matrix), np.int32)[:5].tolist()
         if abs(b) > abs(a):
-            rgb, a, d = rgb.swapaxes(0, 1), c, b
-        return np.ascontiguousarray(rgb[:: -1 if d < 0 else 1, :: -1 if a < 0 else 1])
+            rgb, a, d = np.asarray(cv2.transpose(rgb)), c, b
+        for axis, sign in enumerate((d, a)):
+            if sign < 0:
+                rgb = np.asarray(cv2.flip(rgb, axis))  # NumPy is slow to move pixels of three bytes
+        return rgb
