@@ -4,6 +4,7 @@
 """
 
 import array
+import io
 import tempfile
 import time
 import zipfile
@@ -15,6 +16,7 @@ import cv2
 import numpy as np
 from har_ros.msg import ActivityList
 from live import Graph, Tracker, cpu_s, wait_until
+from PIL import Image as PilImage
 from rclpy.qos import QoSProfile, qos_profile_sensor_data
 from sensor_msgs.msg import Image
 
@@ -25,7 +27,7 @@ from har_ros.recordings.datasets.location import default_data_dir
 from har_ros.recordings.video.decoding import open_video
 from har_ros.skeleton.messages import set_stamp, stamp_to_ns
 
-_CLIP = "video/falls/no-fall/ur-adl-05.mp4"
+_CLIP, _ROOMS = "falls/no-fall/ur-adl-05.mp4", "nobody/rooms/"
 _WARM_UP_S, _SPAN_S = 4, 15
 #: Width, height, whether there is depth, and what the publisher offers.
 _CAMERAS = {
@@ -83,10 +85,17 @@ def _measure(
 
 
 def main() -> None:
-    with open_video(zipfile.Path(default_data_dir() / "video.zip", _CLIP), ReadOptions()) as video:
+    data = zipfile.Path(default_data_dir() / "video.zip", "video/")
+    with open_video(data / _CLIP, ReadOptions()) as video:
         clip = [picture.rgb for picture in video.pictures()][30:120]
+    room = np.asarray(
+        PilImage.open(io.BytesIO(min((data / _ROOMS).iterdir(), key=str).read_bytes()))
+    )
+    noise = np.random.default_rng(0).normal(0, 2, (30, 480, 640, 1))
+    still = list((cv2.resize(room, (640, 480)) + noise).clip(0, 255).astype(np.uint8))
     header = ("Camera at 30 Hz", "Labelled", "Median ms", "99th percentile ms", "CPU")
     rows = [[name, *_measure(clip, *camera)] for name, camera in _CAMERAS.items()]
+    rows.append(["640×480, an empty room", *_measure(still, *_CAMERAS["640×480, reliable"])])
     print_table(header, rows, "Picture to label")
 
 
