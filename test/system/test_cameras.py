@@ -28,8 +28,9 @@ def image(pixels, encoding):
     return Image(height=height, width=width, encoding=encoding, step=len(data) // height, data=data)
 
 
-def open_alert(lists, kind):
-    return lists and next((alert for alert in lists[-1].alerts if alert.kind == kind), None)
+def open_alert(lists, kind, words=""):
+    alerts = lists[-1].alerts if lists else []
+    return next((alert for alert in alerts if alert.kind == kind and words in alert.detail), None)
 
 
 def test_a_depth_cameras_topics_give_people_at_the_measured_range(graph, data, weights):
@@ -77,7 +78,7 @@ def test_pictures_that_show_nothing_or_cannot_be_read_raise_alerts(graph, weight
     black = np.zeros((48, 64, 3), np.uint8)
     reliable = graph.publisher("/image_raw", Image)
     camera = Tracker(graph, reliable, stamped(image(black, "bgr8")), 15)
-    assert "black" in wait_until(lambda: open_alert(alerts, "impaired")).detail
+    wait_until(lambda: open_alert(alerts, "impaired", "black"))
     graph.health("driver", lambda status: status["message"].startswith("blind: "))
     wait_until(lambda: activities)
     assert not any(each.observing for each in activities)
