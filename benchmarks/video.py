@@ -50,7 +50,7 @@ def video_accuracy(bench: Bench) -> ResultTable:
     falls = [
         result for result in _results(_frames(root / "people/one-by-one.mp4")) if result == "fall"
     ]
-    rows = [
+    rows: list[Sequence[object]] = [
         ["Falls found", *halves((root / "falls/fall").iterdir(), _raises_fall)],
         [
             "Daily clips that raise `fall`",
@@ -115,7 +115,7 @@ def _raises_fall(file: File) -> bool:
 
 
 def _is_exactly_right(file: File) -> bool:
-    return _results(_frames(file)) == [file.parent.name]
+    return _results(_frames(file)) == [Path(str(file)).parent.name]
 
 
 def _image(file: File) -> Image.Image:
@@ -157,7 +157,7 @@ def _speed_row(name: str, clip: Sequence[np.ndarray]) -> list[str]:
         times_s.append(time.process_time() - began)
     with tempfile.TemporaryDirectory() as folder:
         np.save(path := Path(folder, "pictures.npy"), np.array(clip))
-        command = [python_with("mediapipe", MEDIAPIPE_VERSION), "-I", _WORKER, path]
+        command = [str(python_with("mediapipe", MEDIAPIPE_VERSION)), "-I", str(_WORKER), str(path)]
         theirs_s = float(subprocess.run(command, capture_output=True, check=True).stdout)
     ours_s, span_s = sum(times_s), len(clip) * _STEP_NS / NS_PER_S
     shares = (f"{used_s / span_s:.1%}" for used_s in (ours_s, theirs_s))

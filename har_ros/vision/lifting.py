@@ -29,7 +29,9 @@ class Lifter:
     def __init__(self) -> None:
         self._standing, self._size = Standing(), _USUAL_SIZE
         self._range: RangeFilter | None = None
-        self._rays, self._offsets_m, self._last_ns = np.zeros((33, 3)), np.zeros(33), 0
+        self._rays: Floats = np.zeros((33, 3))
+        self._offsets_m: Floats = np.zeros(33)
+        self._last_ns = 0
 
     def lift(
         self, marks: Landmarks, lens: Lens, depth_m: Floats | None, room: RoomDown, now_ns: int

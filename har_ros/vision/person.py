@@ -44,7 +44,8 @@ class Person:
     """
 
     def __init__(self, number: int, marks: Landmarks, thumbnail: Thumbnail) -> None:
-        self.id, self.marks = number, marks
+        self.id, self.marks, self.shown = number, marks, True
+        self.silhouette: Outline | None = None
         self.looked_ns = self._placed_ns = self._moved_ns = thumbnail.stamp_ns
         self._fair_ns = self._retry_ns = thumbnail.stamp_ns
         self._turns = cycle((0, math.pi / 2, -math.pi / 2, math.pi))
@@ -139,7 +140,7 @@ class Person:
             self._side = marks.crop.side
             self._clothes += 0.05 * (_clothes(marks, thumbnail) - self._clothes)
         self.marks, self.shown, self._placed_in = marks, True, thumbnail.cells
-        self.silhouette: Outline | None = None
+        self.silhouette = None
         self._placed_ns = self.present_ns = now_ns
 
     def _expected(self, now_ns: int) -> Crop:

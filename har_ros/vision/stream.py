@@ -29,11 +29,12 @@ class _Skeleton:
     def __init__(self) -> None:
         self.lifter, self._placed_ns = Lifter(), 0
         self.marks: Landmarks | None = None
-        self._body, self._change_per_ns = NO_BODIES, np.zeros(3, np.float32)
+        self._body = NO_BODIES
+        self._change_per_ns: Floats = np.zeros(3)
 
     def place(self, marks: Landmarks, points: Floats, now_ns: int) -> None:
         body, step_ns = to_bodies(points, marks), now_ns - self._placed_ns
-        self._change_per_ns = np.zeros(3, np.float32)
+        self._change_per_ns = np.zeros(3)
         if self.marks and step_ns < 3 * _LOOK_NS and marks.clarity > FAIR:
             self._change_per_ns = np.nan_to_num(body.positions - self._body.positions) / step_ns
         self._body, self.marks, self._placed_ns = body, marks, now_ns

@@ -136,8 +136,8 @@ def test_two_people_keep_their_ids_and_take_their_range_from_depth(photograph, w
         assert frame.ids == guess.ids == (1, 2)
         seated, standing = sorted(frame.bodies.positions[:, Joint.TORSO], key=lambda at: -at[1])
         # The middle of a trunk is about 0.1 m behind the chest.
-        assert seated[0] == pytest.approx(depth_m[290, 265] + 0.1, abs=0.1)
-        assert standing[0] == pytest.approx(depth_m[260, 465] + 0.1, abs=0.1)
+        assert seated[0] == pytest.approx(np.median(depth_m[260:350, 245:290]) + 0.1, abs=0.1)
+        assert standing[0] == pytest.approx(np.median(depth_m[150:290, 430:490]) + 0.1, abs=0.1)
     guessed_m = sorted(guess.bodies.positions[:, Joint.TORSO, 0])
     assert guessed_m == pytest.approx([standing[0], seated[0]], rel=0.25)
 
