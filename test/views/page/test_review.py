@@ -17,6 +17,10 @@ from har_ros.recordings import load_motions, open_recording, write_recording
 from har_ros.sensors.simulated import Person, simulate
 from har_ros.skeleton import NS_PER_S, to_ns
 from har_ros.views.page.review import excerpts
+from har_ros.views.page.review.labelling import Labelling
+from har_ros.views.page.review.reading import Stored
+from har_ros.views.page.review.store import Store
+from har_ros.views.page.review.timeline import Timeline
 
 #: Waves from 1.5 s, 5 s and 8.5 s, then a fall.
 SCENE = simulate([Person([("wave", 2.0)] * 3 + ["fall_sideways", ("rest", 2.0)])], rate_hz=10)
@@ -85,6 +89,15 @@ def test_a_dated_recording_keeps_the_time_convention_of_its_labels(review, tmp_p
         side.write_text(before)
         assert [(it["start"], it["end"]) for it in page.add(5, 7, "clap")] == [(1.5, 3.5), (5, 7)]
         assert side.read_text() == before + added
+
+
+def test_labels_show_before_the_recording_is_all_read(tmp_path):
+    (side := tmp_path / "a.labels.csv").write_text("start,end,label\n900,903,wave\n")
+    labelling = Labelling(side, NS_PER_S, timeline := Timeline(Store(tmp_path)), {})
+    revision = labelling.revision()
+    timeline.add(Stored(0, 0, 0, 3 * NS_PER_S, 1, 30, [], [], {}, False))
+    assert labelling.revision() != revision
+    assert [label for _, label in labelling.labels()] == [(to_ns(900), to_ns(903), "wave", None)]
 
 
 def test_own_labels_pass_into_a_new_side_file_of_a_recording_that_starts_again(review, tmp_path):

@@ -1,6 +1,7 @@
 """The labels of the recording under review. Each change is saved at once, or refused."""
 
 import hashlib
+import os
 import shutil
 from collections import deque
 from collections.abc import Iterable, Sequence
@@ -53,7 +54,10 @@ class Labelling:
 
     def revision(self) -> str:
         """Changes whenever `labels` or `rejected` may have."""
-        rest = repr((self._without_file[-99:], len(self.rejected), self._timeline.is_whole))
+        timeline = self._timeline
+        # Rows find their places as the reading goes on, so it also changes when that has doubled.
+        read = len(timeline.numbers).bit_length(), len(timeline.stretches), timeline.is_whole
+        rest = repr((len(self.rejected), read))
         return hashlib.blake2b((self._read() or b"") + rest.encode(), digest_size=8).hexdigest()
 
     def labels(self) -> list[tuple[str, Label]]:
@@ -148,7 +152,10 @@ class Labelling:
             return
         try:
             with atomic_path(path, overwrite=expected is not None) as scratch:
-                scratch.write_bytes(content)
+                with scratch.open("wb") as file:
+                    file.write(content)
+                    file.flush()
+                    os.fsync(file.fileno())  # slow, so it must not come after the check
                 check()
                 if expected is not None:
                     path.open("ab").close()  # a read-only file stays as it is

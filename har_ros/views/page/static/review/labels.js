@@ -1,7 +1,7 @@
 // The saved labels, and how the model's predictions stand to them.
 
 import { get, post } from "../shared/api.js";
-import { Spans } from "./spans.js";
+import { Spans, length } from "./spans.js";
 
 export const UNKNOWN = "unknown";
 const SURE = 0.6;
@@ -49,7 +49,9 @@ export class Labels {
     this.predictions = new Spans(predictions);
     this.alerts = new Spans(alerts);
     for (const it of predictions) {
-      const labels = this.saved.matching(it);
+      const met = this.saved.matching(it);
+      // A brief label does not settle a long prediction.
+      const labels = met.reduce((sum, each) => sum + length(each), 0) >= length(it) / 4 ? met : [];
       if (labels.some((label) => agree(label, it))) it.status = "agreed";
       else if (rejected.matching(it).some((other) => agree(other, it))) it.status = "rejected";
       else it.status = labels.length ? "differs" : "open";
@@ -58,7 +60,10 @@ export class Labels {
     }
     for (const it of this.saved.all) {
       const said = this.predictions.matching(it);
-      const other = said.find((each) => each.status === "differs" && each.label !== UNKNOWN);
+      const other = said.find(
+        (each) =>
+          ["differs", "open"].includes(each.status) && each.label !== UNKNOWN && !agree(each, it),
+      );
       const isMissed =
         (state.is_predicted || it.end < state.predicted) && !said.some((each) => agree(each, it));
       it.doubt = other ? `model: ${other.label}` : isMissed ? "model: nothing" : "";

@@ -63,7 +63,7 @@ export class Pictures {
       this.#chunks.set(slot, pictures);
       if (this.#chunks.size > MOST_CHUNKS) this.#chunks.delete(this.#chunks.keys().next().value);
     } else {
-      const times = [time, ...pictures.map((it) => it.time)];
+      const times = [time, ...(pictures.length ? pictures.map((it) => it.time) : [time + LASTS_S])];
       this.#preview = { pictures, from: Math.min(...times), to: Math.max(...times) };
     }
     if (isWanted) this.#last = nearest(pictures, time);
