@@ -82,9 +82,9 @@ def video_speed(bench: Bench) -> ResultTable:
             clip = [picture.rgb for picture in video.pictures()]
         rows.append(_speed_row(name.split("/")[1], clip))
     room = np.asarray(_image(min((root / "nobody/rooms").iterdir(), key=str)).resize((640, 480)))
-    noise = np.random.default_rng(0).normal(0, 2, (7, *room.shape))
+    noise = np.random.default_rng(0).normal(0, 2, (16, *room.shape))
     noisy = list((room + noise).clip(0, 255).astype(np.uint8))
-    rows.append(_speed_row("An empty, still room", noisy * 64))
+    rows.append(_speed_row("An empty, still room", noisy * 28))
     header = ["Pictures at 30 Hz", "Ours", "MediaPipe", "Ratio", "Our 99th percentile, ms"]
     return ResultTable("Share of a core to find skeletons, without decoding", header, rows)
 

@@ -48,8 +48,9 @@ class Stream:
     """Looks at some of the pictures, and answers for all. New people take the next of `ids`."""
 
     def __init__(self, networks: Networks, ids: Iterator[int], first: Picture) -> None:
-        self._people = People(networks, ids, Thumbnail(first))
-        self._blindness, self._blind = BlindnessCheck(), ""
+        thumbnail = Thumbnail(first)
+        self._people = People(networks, ids, thumbnail)
+        self._blindness, self._blind = BlindnessCheck(thumbnail), ""
         self._skeletons: defaultdict[int, _Skeleton] = defaultdict(_Skeleton)
         self._due_ns = self._vertical_due_ns = first.stamp_ns
         self._down: Floats | None = None

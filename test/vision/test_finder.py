@@ -18,9 +18,12 @@ LEGS = [Joint.LEFT_KNEE, Joint.LEFT_ANKLE, Joint.RIGHT_KNEE, Joint.RIGHT_ANKLE]
 
 
 def noisy(pictures, gain=1.0):
-    noise = np.random.default_rng(0).normal(0, 2, (5, *pictures[0].shape)).astype(np.float32)
+    shape = pictures[0].shape
+    noise = 2 * np.random.default_rng(0).standard_normal(pictures[0].size + len(pictures), "f")
     return [
-        (rgb * np.float32(gain) + noise[index % 5]).clip(0, 255).astype(np.uint8)
+        (rgb * np.float32(gain) + noise[index:][: rgb.size].reshape(shape))
+        .clip(0, 255)
+        .astype(np.uint8)
         for index, rgb in enumerate(pictures)
     ]
 
@@ -122,7 +125,7 @@ def test_who_walks_out_leaves_nobody_at_the_table(clip, find):
 
 def test_an_empty_still_room_takes_few_runs(photograph, find, runs):
     room = photograph("nobody/rooms/76_kitchen.jpg")[::2, ::2]
-    find(noisy([room] * 5) * 30)
+    find(noisy([room] * 150))
     assert runs["detect"] <= 13
 
 
@@ -213,7 +216,12 @@ def test_a_picture_is_frozen_once_it_repeats_for_longer_than_this_camera_does(
 ):
     *live, key, last = noisy(clip("falls/no-fall/ur-adl-13", until_s=0) * (2 * live_s + 2))
     before = [*live, *[key] * sum(2 * span_s + 1 for span_s in repeats_s)]
-    frames = find([*before, *[last] * (2 * frozen_after_s + 2), key], rate_hz=2)
-    assert [index for index, frame in enumerate(frames) if "frozen" in frame.blind_reason] == [
-        len(frames) - 2
-    ]
+    frames = find([*before, *[last] * (2 * frozen_after_s + 2), last | 1, last[::-1]], rate_hz=2)
+    # A new key frame of the same scene does not end it, and movement does.
+    *earlier, first, key_frame, moved = ("frozen" in frame.blind_reason for frame in frames)
+    assert (any(earlier), first, key_frame, moved) == (False, True, True, False)
+
+
+def test_a_stream_that_goes_round_a_few_pictures_is_frozen(clip, find):
+    live = noisy(clip("falls/no-fall/ur-adl-13", until_s=0) * 4)
+    assert "frozen" in find(live + live[-3:] * 4, rate_hz=2)[-1].blind_reason
