@@ -45,6 +45,7 @@ class JointBags(MotionClassifier):
         mirror: Let left-handed people match, except in labels that differ only by side.
         window_s: The live window. None takes the typical length of an activity, from 1 to 4 s.
         crops: How many windows of that length to learn from at most, beside the whole clips.
+        idle_weight: Unlabelled time gets as many of those windows as this many labels do.
         calibrate: Fit the confidence on people left out. It changes no label.
     """
 
@@ -60,6 +61,7 @@ class JointBags(MotionClassifier):
     crops: int = 400
     calibrate: bool = True
     seed: int = 0
+    idle_weight: float = 1.0
 
     def _fit(self, motions: list[Motion]) -> JointsModel:
         if self.coordinates not in AXES:
@@ -70,14 +72,16 @@ class JointBags(MotionClassifier):
             raise ModelError(f"limbs must be some of {', '.join(LIMBS)}")
         if not 0 <= self.bag_share <= 1:
             raise ModelError("bag_share must be from 0 to 1")
+        if not self.idle_weight > 0:
+            raise ModelError("idle_weight must be above 0")
         random = np.random.default_rng(self.seed)
         window_s = self.window_s or training.fitting_window_s(motions)
         clips = labelled_clips(motions)
-        examples = training.gather_examples(motions, window_s, self.crops, random)
+        examples = training.gather_examples(motions, window_s, self.crops, self.idle_weight, random)
         room = max(_MOST_EXAMPLES // (1 + self.mirror) - len(examples), 0) // len(clips)
         examples += training.varied_copies(clips, min(self.copies, room), random)
         examples = training.with_mirrored(examples, mirror_labels(clips) if self.mirror else {})
-        examples = training.balanced(examples, _MOST_EXAMPLES, random)
+        examples = training.balanced(examples, _MOST_EXAMPLES, random, self.idle_weight)
         classes = training.TrainingClasses(clips, examples)
 
         joints = _common_joints(clips)

@@ -44,6 +44,7 @@ class PostureBag(MotionClassifier):
         mirror: Let left-handed people match, except in labels that differ only by side.
         window_s: The live window. None takes the typical length of an activity, from 1 to 4 s.
         crops: How many windows of that length to learn from at most, beside the whole clips.
+        idle_weight: Unlabelled time gets as many of those windows as this many labels do.
         calibrate: Fit the confidence on people left out. It changes no label.
     """
 
@@ -57,22 +58,27 @@ class PostureBag(MotionClassifier):
     crops: int = 1500
     calibrate: bool = True
     seed: int = 0
+    idle_weight: float = 1.0
 
     def _fit(self, motions: list[Motion]) -> PostureModel:
         if self.angles not in ANGLE_COUNTS:
             raise ModelError(f"there is no variant with {self.angles} angles; choose 28, 24 or 13")
         if self.orientations not in ("any", "measured", "derived"):
             raise ModelError("orientations must be any, measured or derived")
+        if not self.idle_weight > 0:
+            raise ModelError("idle_weight must be above 0")
         random = np.random.default_rng(self.seed)
         window_s = self.window_s or training.fitting_window_s(motions)
         clips = labelled_clips(motions)
         twins = mirror_labels(clips) if self.mirror else {}
         # Where no label has a side, one histogram can count every frame from both sides.
         two_sided = self.mirror and all(label == twin for label, twin in twins.items())
-        examples = training.gather_examples(motions, window_s, self.crops, random)
+        examples = training.gather_examples(motions, window_s, self.crops, self.idle_weight, random)
         needs, examples = self._with_orientations(examples)
         both_sides = training.with_mirrored(examples, twins)
-        examples = training.balanced(examples if two_sided else both_sides, _MOST_EXAMPLES, random)
+        examples = training.balanced(
+            examples if two_sided else both_sides, _MOST_EXAMPLES, random, self.idle_weight
+        )
         classes = training.TrainingClasses(clips, examples)
 
         def angles_of(features: BodyFeatures) -> Floats:

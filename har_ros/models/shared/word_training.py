@@ -65,13 +65,14 @@ def gather_examples(
     motions: Sequence[Motion],
     window_s: float,
     crops: int,
+    idle_weight: float,
     random: np.random.Generator,
 ) -> list[Example]:
     """Every labelled span whole, and up to `crops` windows such as a live decision sees."""
     clips = labelled_clips(motions)
     windows = [crop for motion in motions if crops for crop in _crops(motion, to_ns(window_s))]
     examples = [Example(clip, slice(None), clip.spans[0].label) for clip in clips]
-    return examples + balanced(windows, crops, random)
+    return examples + balanced(windows, crops, random, idle_weight)
 
 
 def varied_copies(
@@ -97,9 +98,7 @@ def with_mirrored(examples: list[Example], twins: Mapping[str, str | None]) -> l
 
 
 def _crops(motion: Motion, window_ns: int) -> Iterator[Example]:
-    """Windows named after their middle frame. Unlabelled time in a labelled stream is idle."""
-    if not motion.spans:
-        return
+    """Windows named after their middle frame. Unlabelled time is idle."""
     stamps_ns, labels = motion.stamps_ns, motion.frame_labels()
     inside = (stamps_ns - stamps_ns[0] >= window_ns // 2) & (
         stamps_ns[-1] - stamps_ns >= window_ns // 2
@@ -111,12 +110,17 @@ def _crops(motion: Motion, window_ns: int) -> Iterator[Example]:
         yield Example(motion, rows, labels[middle] or IDLE)
 
 
-def balanced(examples: list[Example], most: int, random: np.random.Generator) -> list[Example]:
-    """At most so many examples, dropping those of the commonest labels first."""
-    taken: defaultdict[str, int] = defaultdict(int)
-    turns = np.empty(len(examples), int)
+def balanced(
+    examples: list[Example], most: int, random: np.random.Generator, idle_weight: float = 1
+) -> list[Example]:
+    """At most so many examples, dropping those of the commonest labels first.
+
+    `idle` keeps as many as `idle_weight` labels do.
+    """
+    taken: defaultdict[str, float] = defaultdict(float)
+    turns = np.empty(len(examples))
     for index in random.permutation(len(examples)):
-        taken[examples[index].label] += 1
+        taken[examples[index].label] += 1 / idle_weight if examples[index].label == IDLE else 1
         turns[index] = taken[examples[index].label]
     return [examples[index] for index in np.sort(turns.argsort(kind="stable")[:most])]
 
