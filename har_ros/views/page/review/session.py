@@ -26,6 +26,8 @@ from har_ros.views.page.review.teaching import Lesson, new_model_path, teach_les
 from har_ros.views.page.review.timeline import Timeline
 
 _MOST_NEWS = 5000
+_LONG_NS, _HEAD_START_S = 600 * NS_PER_S, 2.0
+_PREVIEW_NS = 3 * NS_PER_S
 
 
 class Session(ExitStack):
@@ -80,7 +82,11 @@ class Session(ExitStack):
                 raise HarError(self._state["problems"][0])
             self.first_stamp_ns = self._first.zero_ns
             self._expected_end_ns = 0 if last_ns is None else last_ns - self.first_stamp_ns
-        self._predict()
+        if self._expected_end_ns < _LONG_NS:
+            self._predict()
+        else:  # the first picture needs the processor more
+            (later := threading.Timer(_HEAD_START_S, self._predict)).start()
+            self.callback(later.cancel)
 
     def news(self, since: int) -> dict[str, Any]:
         """What came after the first `since` pieces of news, and how things stand."""
@@ -109,7 +115,8 @@ class Session(ExitStack):
     def preview(self, time_ns: int) -> list[dict[str, Any]]:
         """Pictures around a time that the reading has yet to reach, if they can be had."""
         zero_ns, chunk = self.first_stamp_ns, self._first if time_ns <= 0 else None
-        if time_ns > 0 and (frames := self._excerpts.around(zero_ns + time_ns, zero_ns)):
+        around = self._excerpts.around(zero_ns + time_ns, zero_ns) if time_ns > 0 else []
+        if frames := [it for it in around if abs(it.stamp_ns - zero_ns - time_ns) < _PREVIEW_NS]:
             leveller = Leveller(self.recording.options.levelling)
             # The first time through finds the sensor's tilt.
             levelled = list(map(leveller.level, frames * 2))[len(frames) :]
