@@ -14,7 +14,7 @@ _TRUNK = np.array([joint.name.endswith(_TRUNK_PARTS) for joint in Joint])
 
 
 def _shares() -> Floats:
-    """`(20, 33)`: each joint as a blend of landmarks, placed as a Kinect places it."""
+    """`(20, 33)`: each joint as a blend of landmarks. Head and neck are where a Kinect has them."""
     shares, marks = np.zeros((JOINT_COUNT, 33)), np.eye(33)
     for side, name in enumerate(("LEFT", "RIGHT")):
         for part in ("SHOULDER", "ELBOW", "WRIST", "HIP", "KNEE", "ANKLE"):
@@ -25,9 +25,7 @@ def _shares() -> Floats:
     ears, shoulders, hips = (marks[m.pair].mean(0) for m in (Mark.EAR, Mark.SHOULDER, Mark.HIP))
     shares[Joint.HEAD] = ears + 0.15 * (ears - shoulders)
     shares[Joint.NECK] = shoulders + 0.08 * (shoulders - hips)
-    shares[Joint.PELVIS] = hips
-    shares[[Joint.LEFT_HIP, Joint.RIGHT_HIP, Joint.PELVIS]] += 0.12 * (shoulders - hips)
-    shares[Joint.TORSO] = (shoulders + shares[Joint.PELVIS]) / 2
+    shares[Joint.TORSO], shares[Joint.PELVIS] = (shoulders + hips) / 2, hips
     return shares
 
 
