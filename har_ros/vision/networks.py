@@ -75,7 +75,7 @@ class Networks:
             np.column_stack([metres[:, :2] @ crop.rotation.T, metres[:, 2]]),
             expit(marks[:_MARK_COUNT, 3]),
             peaks[:_MARK_COUNT],
-            ((pixels >= 0) & (pixels < rgb.shape[1::-1])).all(1)[:_MARK_COUNT],
+            np.all((pixels >= 0) & (pixels < rgb.shape[1::-1]), axis=1)[:_MARK_COUNT],
             float(presence[0]),
             Crop.of_body(pixels[_MARK_COUNT], pixels[_MARK_COUNT + 1]),
         )

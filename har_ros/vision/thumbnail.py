@@ -9,7 +9,7 @@ import numpy as np
 
 from har_ros.skeleton import Booleans, Floats
 from har_ros.vision.landmarks import Outline
-from har_ros.vision.picture import Picture, Pixels
+from har_ros.vision.picture import Picture
 
 #: Along the longer side. A cell is then as wide as a hand at 5 m.
 _CELLS = 80
@@ -63,7 +63,7 @@ class Thumbnail:
         return (np.argwhere(mask)[:, ::-1] + 0.5) * self.cell_px
 
 
-def fill(canvas: Pixels, outline: Outline, level: float) -> None:
+def fill(canvas: np.ndarray, outline: Outline, level: float) -> None:
     """Paint an outline, given in the canvas's own pixels, in one grey."""
     hull = cv2.convexHull(outline.points.round().astype(np.int32))
     colour = (float(level),) * 3
