@@ -8,10 +8,7 @@ from bench import Bench
 from har_ros.evaluation.findings import ResultTable
 from har_ros.evaluation.metrics import ClipScores, score_clips
 from har_ros.evaluation.protocols import seeded_splits
-from har_ros.evaluation.shipped import build
 from har_ros.evaluation.streams import StreamScores, score_streams
-from har_ros.evaluation.vocabulary import SETS
-from har_ros.models import SHIPPED_MODELS
 from har_ros.models.shared.examples import labelled_clips
 from har_ros.recordings.datasets import DATASETS
 
@@ -81,27 +78,6 @@ def streams(bench: Bench) -> ResultTable:
             *("False events an hour", "Label changes a minute"),
         ],
         rows,
-    )
-
-
-def shipped(bench: Bench) -> ResultTable | None:
-    if bench.method not in SHIPPED_MODELS:
-        return None
-    card = build({name: bench.motions(name) for name in SETS}, bench.method).card
-    events = card["events_on_streams_of_a_set_left_out_of_training"]
-    recalls = card["mean_recall_on_a_set_left_out_of_training"]
-    return ResultTable(
-        "The shipped model's recipe, with each set left out of training in turn",
-        ["Measure", bench.method],
-        [
-            *(
-                [f"Streams of {title}: {k}", v]
-                for title in events
-                for k, v in events[title].items()
-            ),
-            *([f"Recall on clips: {title}", recall] for title, recall in recalls.items()),
-            ["False gestures an hour", card["false_gestures_an_hour_of_ordinary_life"]],
-        ],
     )
 
 

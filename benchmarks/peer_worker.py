@@ -10,10 +10,15 @@ from functools import partial
 import numpy as np
 from aeon.classification.convolution_based import MiniRocketClassifier, MultiRocketClassifier
 from aeon.transformations.collection.convolution_based import MiniRocket
-from sklearn.linear_model import RidgeClassifierCV
+from sklearn.linear_model import RidgeClassifier, RidgeClassifierCV
 
 Job = Mapping[str, np.ndarray]
-PEERS = {"MiniRocket": MiniRocketClassifier, "MultiRocket": MultiRocketClassifier}
+PEERS = {
+    "MiniRocket": MiniRocketClassifier,
+    "MultiRocket": MultiRocketClassifier,
+    # Its usual search for a penalty needs memory for the square of the number of examples.
+    "MiniRocket on many": partial(MiniRocketClassifier, estimator=RidgeClassifier(alpha=1000)),
+}
 
 
 def predict(job: Job) -> list[list[str]]:

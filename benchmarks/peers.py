@@ -36,9 +36,9 @@ _WORKER = Path(__file__).with_name("peer_worker.py")
 _ONE_THREAD = os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 _STEPS = 32
 _WINDOWS_NS = (to_ns(1.2), to_ns(2.5))
-_LAG_NS = to_ns(0.5)
+LAG_NS = to_ns(0.5)
 _PERIOD_NS = to_ns(0.2)
-_VOTES = range(1, 26)
+VOTES = range(1, 26)
 
 #: Series and their labels.
 _Examples = list[tuple[Floats, str]]
@@ -55,15 +55,32 @@ def clip_scores(peer: str, folds: Sequence[Fold]) -> list[ClipScores]:
 
 def stream_scores(peer: str, fold: Fold) -> tuple[StreamScores, str]:
     """The peer five times a second, with a background class; and the set-up that did best."""
-    stamps = {motion: _decision_stamps(motion).tolist() for motion in fold.test}
     tries = []
     for mirror in (False, True):
         (answers,) = _answers(peer, [fold], _windows, mirror)
         labels = {motion: [a.label for m, a in answers if m is motion] for motion in fold.test}
-        for votes in _VOTES:
-            scores = StreamScores([_played(m, stamps[m], labels[m], votes) for m in fold.test])
+        for votes in VOTES:
+            scores = StreamScores([played(m, labels[m], votes) for m in fold.test])
             tries.append((scores, f"{votes} votes{', mirrored copies' * mirror}"))
     return max(tries, key=lambda found: found[0].event_f1)
+
+
+def live_labels(examples: _Examples, motions: Sequence[Motion]) -> dict[Motion, list[str]]:
+    """What MiniRocket says at each decision about the motions, once it has learned the examples."""
+    tested = [(motion, example) for motion in motions for example in _windows(motion)]
+    rows = [*examples, *(example for _, example in tested)]
+    trains = np.arange(len(rows))[None] < len(examples)
+    (labels,) = _cached(
+        peer="MiniRocket on many",
+        series=np.stack([series for series, _ in rows]),
+        labels=np.array([label for _, label in rows]),
+        trains=trains,
+        tests=~trains,
+    )
+    answers: dict[Motion, list[str]] = {motion: [] for motion in motions}
+    for (motion, _), label in zip(tested, labels, strict=True):
+        answers[motion].append(label)
+    return answers
 
 
 @contextmanager
@@ -91,7 +108,7 @@ def _clips(motion: Motion) -> _Examples:
 
 def _windows(motion: Motion) -> _Examples:
     ends_ns = _decision_stamps(motion).tolist()
-    return [(window(motion, end), _label_at(motion, end - _LAG_NS)) for end in ends_ns]
+    return [(window(motion, end), _label_at(motion, end - LAG_NS)) for end in ends_ns]
 
 
 def _answers(
@@ -138,28 +155,29 @@ def _decision_stamps(motion: Motion) -> Integers:
     """The first frame in each period, once a short window has filled."""
     _, firsts = np.unique(motion.stamps_ns // _PERIOD_NS, return_index=True)
     stamps_ns = motion.stamps_ns[firsts]
-    return stamps_ns[stamps_ns >= motion.stamps_ns[0] + _LAG_NS]
+    return stamps_ns[stamps_ns >= motion.stamps_ns[0] + LAG_NS]
 
 
 def _label_at(motion: Motion, stamp_ns: int) -> str:
     return next((s.label for s in motion.spans if s.start_ns <= stamp_ns <= s.end_ns), "")
 
 
-def _played(motion: Motion, stamps_ns: list[int], labels: list[str], votes: int) -> Played:
+def played(motion: Motion, labels: list[str], votes: int) -> Played:
     """Each run of one label is an event."""
+    stamps_ns = _decision_stamps(motion).tolist()
     recent = (labels[max(0, index + 1 - votes) : index + 1] for index in range(len(labels)))
     voted = [Counter(ballots).most_common(1)[0][0] for ballots in recent]
-    lag_ns = _LAG_NS + votes // 2 * _PERIOD_NS
-    played = Played(motion, [], [])
+    lag_ns = LAG_NS + votes // 2 * _PERIOD_NS
+    result = Played(motion, [], [])
     for label, run in groupby(zip(voted, stamps_ns, strict=True), lambda pair: pair[0]):
         times = [stamp_ns for _, stamp_ns in run]
-        played.shown.append((times[0], label))
+        result.shown.append((times[0], label))
         if label:
             start_ns, end_ns = times[0] - _PERIOD_NS // 2, times[-1] + _PERIOD_NS // 2
-            played.events.append(
+            result.events.append(
                 Event(1, label, 1.0, start_ns - lag_ns, end_ns - lag_ns, times[0], (0, 0, 0))
             )
-    return played
+    return result
 
 
 def _cached(**job: Any) -> Any:

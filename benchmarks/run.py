@@ -21,9 +21,10 @@ import time
 from functools import partial
 from pathlib import Path
 
-from accuracy import clips, shipped, splits, streams
+from accuracy import clips, splits, streams
 from behaviour import behaviour
 from bench import Bench
+from left_out import shipped
 from mobility import mobility
 from robustness import robustness
 from speed import Speed

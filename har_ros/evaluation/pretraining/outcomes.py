@@ -30,20 +30,20 @@ class Outcomes:
     def pooled(cls, parts: Iterable[Outcomes]) -> Outcomes:
         return cls([pair for part in parts for pair in part.pairs])
 
+    @property
+    def margin(self) -> float:
+        """The share of taught clips that are exactly right, less that of the untaught named."""
+        return fmean(self._exactly_right()) - fmean(map(bool, self._false_counts()))
+
     def figures(self) -> dict[str, str]:
         """Exactly right means the true events and no other, `walk` aside."""
-        taught = [_labels(*pair) == pair[0].truth for pair in self.pairs if pair[0].truth]
-        untaught = [
-            (trial, _labels(trial, events)) for trial, events in self.pairs if not trial.truth
-        ]
         found = {}
-        if taught:
-            found["taught_exactly_right"] = f"{fmean(taught):.0%} of {len(taught)}"
-        if untaught:
-            hours = sum(trial.motion.clips()[0].duration_s for trial, _ in untaught) / 3600
-            named = fmean(bool(labels) for _, labels in untaught)
-            found["untaught_named"] = f"{named:.0%} of {len(untaught)}"
-            found["false_an_hour"] = f"{sum(len(labels) for _, labels in untaught) / hours:.0f}"
+        if right := self._exactly_right():
+            found["taught_exactly_right"] = f"{fmean(right):.0%} of {len(right)}"
+        if counts := self._false_counts():
+            seconds = sum(t.motion.clips()[0].duration_s for t, _ in self.pairs if not t.truth)
+            found["untaught_named"] = f"{fmean(map(bool, counts)):.0%} of {len(counts)}"
+            found["false_an_hour"] = f"{sum(counts) / seconds * 3600:.0f}"
         return found
 
     def judged(self) -> Iterator[tuple[Event, bool]]:
@@ -74,6 +74,14 @@ class Outcomes:
         return [
             f"{own} taken for {ours} ({n} clips)" for own, ours, n in most_confused(mistakes, count)
         ]
+
+    def _exactly_right(self) -> list[bool]:
+        return [
+            _labels(trial, events) == trial.truth for trial, events in self.pairs if trial.truth
+        ]
+
+    def _false_counts(self) -> list[int]:
+        return [len(_labels(trial, events)) for trial, events in self.pairs if not trial.truth]
 
 
 def _labels(trial: Trial, events: Sequence[Event]) -> tuple[str, ...]:
