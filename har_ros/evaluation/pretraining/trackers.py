@@ -54,6 +54,7 @@ def _reshaped(scene: Floats, random: Generator) -> Floats:
     for start, end in sorted(BONES[: CORE_COUNT - 1], key=lambda bone: bone[0] != J.TORSO):
         result[:, end] = result[:, start] + stretch[end] * (scene[:, end] - scene[:, start])
     biases_m = random.normal(0, random.uniform(0, 0.022), (1, CORE_COUNT, 3)) * _WAVER
+    biases_m[:, [J.NECK, J.TORSO]] += random.normal(0, (0.06, 0.005, 0.05), (2, 3))
     result += turned_back(biases_m.astype(np.float32), -heading_rad(widthwise(scene)))
     return result * np.float32(random.uniform(0.8, 1.15))
 
