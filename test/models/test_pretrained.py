@@ -8,7 +8,7 @@ from acted import finished
 from har_ros.errors import ModelError
 from har_ros.features import describe
 from har_ros.models import load_model, save_model
-from har_ros.models.fusion.network.inputs import ANGLES, SPHERICAL, poses_and_places, steps
+from har_ros.models.fusion.network.inputs import poses_and_places, steps
 from har_ros.models.fusion.network.layers import SPAN, forward, weight_shapes
 from har_ros.models.model import Decoding
 from har_ros.models.teaching import teach
@@ -52,9 +52,10 @@ def test_the_inputs_do_not_depend_on_where_someone_is_or_faces():
     np.testing.assert_allclose(steps(places[None]), steps(moved_places[None]), atol=1e-4)
 
 
-@pytest.mark.parametrize("columns", [ANGLES, SPHERICAL])
-def test_the_network_reads_both_papers_features(columns):
-    assert np.abs(shipped().arrays["network_pose"][columns]).max(1).min() > 0.01
+def test_the_network_reads_the_spherical_features():
+    features = describe(acted("wave").bodies)
+    other = replace(features, spherical=features.spherical[::-1])
+    assert np.abs(shipped().encode(features) - shipped().encode(other)).max() > 0.1
 
 
 @pytest.mark.parametrize("rate_hz", [8, 15, 60])

@@ -1,13 +1,10 @@
 """Scenes as real trackers would show them: depth cameras, and pose networks on plain video."""
 
-from dataclasses import replace
-
 import numpy as np
 from numpy.random import Generator
 from scipy.signal import lfilter
 
 from har_ros.features import BodyFeatures, describe
-from har_ros.features.angles import ORIENTED_COUNT
 from har_ros.features.spherical import heading_rad, turned_back, widthwise
 from har_ros.skeleton import BONES, CORE_COUNT, JOINT_COUNT, Bodies, Floats, mid_hip
 from har_ros.skeleton import Joint as J
@@ -34,13 +31,9 @@ def tracked(scenes: Floats, random: Generator) -> BodyFeatures:
     positions = np.full((*scenes.shape[:2], JOINT_COUNT, 3), np.nan, np.float32)
     for scene, seen in zip(scenes, positions, strict=True):
         seen[:, :CORE_COUNT] = _seen(_reshaped(scene, random), random)
-    features = describe(Bodies.from_raw(positions.reshape(-1, JOINT_COUNT, 3)))
-    # A sensor that measures orientations rolls each limb its own way, which moves θ and φ.
-    angles = features.angles.reshape(*scenes.shape[:2], -1)
-    for scene in angles[:, :, :ORIENTED_COUNT]:
-        if random.random() < 0.3:
-            scene += random.normal(0, 0.4, ORIENTED_COUNT) + 0.2 * _noise(scene.shape, 0.9, random)
-    return replace(features, angles=angles.reshape(features.angles.shape))
+    positions = positions.reshape(-1, JOINT_COUNT, 3)
+    # The network reads no orientations, and deriving them would take half of the time.
+    return describe(Bodies.from_raw(positions, np.tile(quat.IDENTITY, (*positions.shape[:2], 1))))
 
 
 def _reshaped(scene: Floats, random: Generator) -> Floats:
@@ -54,7 +47,6 @@ def _reshaped(scene: Floats, random: Generator) -> Floats:
     for start, end in sorted(BONES[: CORE_COUNT - 1], key=lambda bone: bone[0] != J.TORSO):
         result[:, end] = result[:, start] + stretch[end] * (scene[:, end] - scene[:, start])
     biases_m = random.normal(0, random.uniform(0, 0.022), (1, CORE_COUNT, 3)) * _WAVER
-    biases_m[:, [J.NECK, J.TORSO]] += random.normal(0, (0.06, 0.005, 0.05), (2, 3))
     result += turned_back(biases_m.astype(np.float32), -heading_rad(widthwise(scene)))
     return result * np.float32(random.uniform(0.8, 1.15))
 

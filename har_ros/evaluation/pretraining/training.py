@@ -40,8 +40,6 @@ class Recipe:
     weight_decay: float = 0.3
     dropout: float = 0.2
     seed: int = 0
-    #: Channels that the network may not read, to measure what they add.
-    without: tuple[int, ...] = ()
 
 
 class Examples(NamedTuple):
@@ -104,13 +102,11 @@ def fit(examples: Examples, recipe: Recipe) -> dict[str, np.ndarray]:
         torch.optim.Muon(inner, adjust_lr_fn="match_rms_adamw", **rates),
         torch.optim.AdamW(outer, **rates),
     ]
-    read = torch.ones(POSE_SIZE + STEP_SIZE)
-    read[list(recipe.without)] = 0
     dropout = partial(_dropped, share=recipe.dropout)
     for step in range(recipe.steps):
         rows = torch.randint(len(examples.inputs), (recipe.batch,))
         quick = {name: value.bfloat16() for name, value in weights.items()}
-        inputs = dropout(examples.inputs[rows].bfloat16() * read.bfloat16())
+        inputs = dropout(examples.inputs[rows].bfloat16())
         poses = projected(quick, inputs[..., :POSE_SIZE])
         logits = forward(quick, poses, inputs[..., POSE_SIZE:], torch, dropout).float()
         logs = logits[..., :-1].log_softmax(-1)
@@ -128,7 +124,7 @@ def fit(examples: Examples, recipe: Recipe) -> dict[str, np.ndarray]:
 
     with torch.no_grad():
         for name, columns in (("pose", slice(POSE_SIZE)), ("step", slice(POSE_SIZE, None))):
-            weights[name] *= (read / examples.spread)[columns, None]
+            weights[name] /= examples.spread[columns, None]
             weights[f"{name}_bias"] -= examples.centre[columns] @ weights[name]
     return {name: value.detach().half().numpy() for name, value in weights.items()}
 

@@ -3,7 +3,6 @@
 import numpy as np
 
 from har_ros.features import BodyFeatures
-from har_ros.features.angles import ALPHA, ORIENTED_COUNT
 from har_ros.features.spherical import heading_rad, widthwise
 from har_ros.models.shared.channels import NAMES, channels
 from har_ros.models.shared.trace import Trace, stand_in_for
@@ -14,12 +13,9 @@ RATE_HZ = 12.5
 
 _LIMBS = [J.HEAD, J.LEFT_ELBOW, J.LEFT_WRIST, J.RIGHT_ELBOW, J.RIGHT_WRIST]
 _LIMBS += [J.LEFT_KNEE, J.LEFT_ANKLE, J.RIGHT_KNEE, J.RIGHT_ANKLE]
-#: The columns of a pose: bones and distances, the two papers' features, and which joints are lost.
-BONES = slice(0, len(NAMES))
-ANGLES = slice(BONES.stop, BONES.stop + ORIENTED_COUNT + len(ALPHA))
-SPHERICAL = slice(ANGLES.stop, ANGLES.stop + 4 * len(_LIMBS))
-_LOST = slice(SPHERICAL.stop, SPHERICAL.stop + len(_LIMBS))
-POSE_SIZE = _LOST.stop
+#: A pose is bones and distances, then the spherical features of these joints and whether each is
+#: lost. The θ, φ and α angles are left out: with them the network does worse on a new tracker.
+POSE_SIZE = len(NAMES) + (4 + 1) * len(_LIMBS)
 #: A place is the hips' position, and the cosine and sine of the heading. A step is the hips'
 #: movement ahead, aside and up, and the turn.
 PLACE_SIZE, STEP_SIZE = 5, 4
@@ -39,7 +35,6 @@ def poses_and_places(features: BodyFeatures) -> tuple[Floats, Floats]:
     rows = np.concatenate(
         [
             channels(core[:, None])[0],
-            features.angles - np.float32(np.pi / 2),
             *(radius_m, np.cos(polar), level * np.cos(azimuth), level * np.sin(azimuth)),
             lost[:, _LIMBS],
             (core[:, J.LEFT_HIP] + core[:, J.RIGHT_HIP]) / 2,
