@@ -41,13 +41,18 @@ def run_tracked(
     safety: SafetySettings | None = None,
     on_update: Callable[[Update], None] = lambda _: None,
 ) -> Iterator[Event | Alert]:
-    """`run_pipeline` for a caller that looks at the tracked frames, or at each one's update."""
+    """`run_pipeline` for a caller that looks at the tracked frames, or at each one's update.
+
+    As on `activities`, a frame in which nobody could have been seen gives no update.
+    """
     monitor = SafetyMonitor(safety)
     recognizer = Recognizer(model, settings) if model else None
     for block in in_blocks(frames):
         if recognizer:
+            blind = {frame.stamp_ns for frame in block if frame.raw.blind_reason}
             for update in recognizer.push(describe_frames(block)):
-                on_update(update)
+                if update.stamp_ns not in blind:
+                    on_update(update)
                 yield from update.events
         for frame in block:
             yield from monitor.push_tracked(frame)

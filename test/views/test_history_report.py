@@ -75,6 +75,16 @@ def test_a_blind_sensor_does_not_read_as_a_quiet_day(page_of):
     assert "Watched for 2 s, and not for 10 min." in page_of(home.history()).texts
 
 
+def test_a_covered_lens_is_time_that_was_not_watched(page_of):
+    home = RecordedHome()
+    frames = tracked(
+        Frame.blind(to_ns(second), "covered") if 1 < second < 601 else Frame(to_ns(second))
+        for second in range(603)
+    )
+    list(home.noting("day.mp4", partial(run_tracked, frames, load_model(), None, None)))
+    assert "Watched for 2 s, and not for 10 min." in page_of(home.history()).texts
+
+
 def test_frames_are_not_hoarded():
     frames = AlertPoses().noting(tracked(endless(simulate([Person([("rest", 5)])], rate_hz=10))))
     tracemalloc.start()
