@@ -34,9 +34,9 @@ _Made = tuple[list[Key], list[Key], int]
 def _wave(random: Generator) -> _Made:
     if random.random() < 0.25:
         return _wide_wave(random)
-    up = random.uniform(0.0, 0.48)
+    up = random.uniform(-0.03, 0.45)
     centre = Key(*random.uniform((0.4, 0.08, 0.2, up, 0.2), (0.9, 0.4, 0.48, up, 1.2)))
-    swing_m, half_s = random.uniform(0.05, 0.24), random.uniform(0.15, 0.35)
+    swing_m, half_s = 0.035 * 7 ** random.random(), random.uniform(0.15, 0.35)
     half_s *= 1 + 3 * swing_m
     keys = [centre]
     for count in range(random.integers(4, 10)):

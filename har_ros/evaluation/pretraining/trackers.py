@@ -54,11 +54,8 @@ def _reshaped(scene: Floats, random: Generator) -> Floats:
 def _seen(scene: Floats, random: Generator) -> Floats:
     """From a sensor that looks along x, which is the direction that it measures worst."""
     scene = turned_back(scene, heading_rad(widthwise(scene).mean(0)) + random.normal(0, 0.7))
-    hips = mid_hip(scene)[:, None]
-    if random.random() < 0.3:  # One lens flattens the body, and guesses its range.
-        scene[..., 0] = hips[..., 0] + (scene - hips)[..., 0] * random.uniform(0.6, 1.4)
-        scene[..., 0] += random.uniform(0, 0.04) * _noise(scene.shape[:2], 0.85, random) * _WAVER.T
-        scene[..., 0] += random.uniform(0, 0.12) * _noise((len(scene), 1), 0.95, random)
+    if random.random() < 0.35:
+        _guess_depths(scene, random)
     if random.random() < 0.7:
         jitter_m = random.uniform(0, 0.01) * _WAVER
         scene += jitter_m * _noise(scene.shape, random.uniform(0, 0.8), random)
@@ -86,6 +83,20 @@ def _seen(scene: Floats, random: Generator) -> Floats:
                 hidden = slice(start * (random.random() < 0.4), None)
             scene[hidden, joints] = np.nan
     return scene
+
+
+def _guess_depths(scene: Floats, random: Generator) -> None:
+    """As a pose network does from one lens. It also draws the hands towards the camera."""
+    depths_m, hips_m = scene[..., 0], mid_hip(scene)[:, :1]
+    depths_m[:] = hips_m + (depths_m - hips_m) * random.uniform(0.6, 1.4)
+    if random.random() < 0.6:
+        kept, nearer_m = random.uniform((0.3, 0.05), (0.9, 0.28))
+        for shoulder in (J.LEFT_SHOULDER, J.RIGHT_SHOULDER):
+            arm = slice(shoulder + 1, shoulder + 3)
+            from_shoulder_m = depths_m[:, arm] - depths_m[:, [shoulder]]
+            depths_m[:, arm] -= (1 - kept) * from_shoulder_m + nearer_m * np.array([0.3, 1])
+    depths_m += random.uniform(0, 0.04) * _noise(depths_m.shape, 0.85, random) * _WAVER.T
+    depths_m += random.uniform(0, 0.12) * _noise((len(scene), 1), 0.95, random)
 
 
 def _noise(shape: tuple[int, ...], memory: float, random: Generator) -> Floats:
