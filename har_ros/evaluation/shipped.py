@@ -4,36 +4,21 @@ Rebuild them, with PyTorch installed: ./har python -m har_ros.evaluation.shipped
 """
 
 import sys
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 
 from har_ros.errors import HarError
+from har_ros.evaluation import shipped_words
 from har_ros.evaluation.pretraining import building
 from har_ros.evaluation.protocols import cut_into
-from har_ros.evaluation.vocabulary import OTHER, SETS, our_label
-from har_ros.models import Model, make_estimator, save_model
+from har_ros.evaluation.vocabulary import SETS, translated
+from har_ros.models import SHIPPED_MODELS, Model, make_estimator, save_model
 from har_ros.models.file import model_path
 from har_ros.recordings import load_motions
 from har_ros.recordings.datasets.location import default_data_dir
-from har_ros.skeleton import Motion
 
 #: Long recordings are few, so they are cut into pieces, to weigh as much as other sets' clips.
 _PIECE_S = 10
-
-
-def translated(name: str, motions: Iterable[Motion]) -> Iterator[Motion]:
-    """The recordings that the vocabulary uses, under its labels. `OTHER` becomes unlabelled.
-
-    The whole set counts as one subject, so that confidence is calibrated for a new tracker.
-    """
-    for motion in motions:
-        ours = {span.label: our_label(name, span.label) for span in motion.spans}
-        if all(ours.values()):
-            spans = (replace(span, label=ours[span.label] or OTHER) for span in motion.spans)
-            kept = tuple(span for span in spans if span.label != OTHER)
-            yield replace(motion, spans=kept, subject=name)
 
 
 def fit_descriptor(sets: building.Sets) -> Model:
@@ -59,9 +44,15 @@ def rebuild(data_dir: Path) -> None:
 
     names = (*building.TRAINING_SETS, *building.MEASURING_SETS)
     sets = {name: load_motions(data_dir / f"{name}.zip") for name in names}
-    fusion = building.joined(fit_descriptor(sets), building.build_network(sets, train))
-    save_model(fusion, model_path("fusion"), overwrite=True)
-    print(f"Wrote {model_path('fusion')}")
+    for method in SHIPPED_MODELS:
+        if method == "fusion":
+            model: Model = building.joined(
+                fit_descriptor(sets), building.build_network(sets, train)
+            )
+        else:
+            model = shipped_words.build({name: sets[name] for name in SETS}, method)
+        save_model(model, model_path(method), overwrite=True)
+        print(f"Wrote {model_path(method)}")
 
 
 if __name__ == "__main__":

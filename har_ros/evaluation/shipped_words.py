@@ -1,30 +1,20 @@
-"""Builds the shipped `postures` and `joints`, and measures them on sets that are left out.
+"""Builds the shipped `postures` and `joints`, and measures them on sets that are left out."""
 
-Rebuild both: ./har python -m har_ros.evaluation.shipped_words [DATA_DIR]
-"""
-
-import sys
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from har_ros.errors import HarError
 from har_ros.evaluation.pretraining.building import FOLDS, Sets, figures_by_set
 from har_ros.evaluation.pretraining.outcomes import Outcomes
 from har_ros.evaluation.pretraining.trials import between_pauses, trials_of
-from har_ros.evaluation.shipped import translated
-from har_ros.evaluation.vocabulary import SETS
-from har_ros.models import Model, make_estimator, save_model
-from har_ros.models.file import model_path
+from har_ros.evaluation.vocabulary import FOLDS, translated
+from har_ros.models import Model, make_estimator
 from har_ros.models.joint_words.histograms import LIMBS
 from har_ros.models.shared.near_misses import near_miss
 from har_ros.models.shared.trace import Trace
-from har_ros.recordings import load_motions
 from har_ros.recordings.datasets import DATASETS
-from har_ros.recordings.datasets.location import default_data_dir
 from har_ros.skeleton import CORE_COUNT, JOINT_COUNT, NS_PER_S, Bodies, Motion
 
 _SETTINGS: dict[str, dict[str, Any]] = {
@@ -88,18 +78,3 @@ def _near_misses(motions: Sequence[Motion]) -> list[Motion]:
         stamps_ns = (times_s * NS_PER_S).astype(np.int64)
         made_up.append(Motion(stamps_ns, Bodies.from_raw(positions), subject=motion.subject))
     return made_up
-
-
-def rebuild(data_dir: Path) -> None:
-    """Replace both shipped files."""
-    sets = {name: load_motions(data_dir / f"{name}.zip") for name in SETS}
-    for method in _SETTINGS:
-        save_model(build(sets, method), model_path(method), overwrite=True)
-        print(f"Wrote {model_path(method)}")
-
-
-if __name__ == "__main__":
-    try:
-        rebuild(Path(sys.argv[1]) if sys.argv[1:] else default_data_dir())
-    except HarError as error:
-        sys.exit(f"har: {error}")

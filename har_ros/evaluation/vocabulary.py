@@ -3,6 +3,11 @@
 A set's label that is listed nowhere is a near miss, and becomes `OTHER`.
 """
 
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from har_ros.skeleton import Motion
+
 #: Movement that is none of our activities. It is learned as background.
 OTHER = "other"
 #: What the network learns. The descriptor classifier knows the rest, which rest on one room each.
@@ -77,10 +82,10 @@ UNCLEAR: dict[str, dict[str, tuple[str, ...]]] = {
     "msr-action3d": {"horizontal_arm_wave": ("wave",), "pick_up_and_throw": ("pick_up", "throw")},
     "msr-daily": {"cheer_up": ("wave",)},
 }
+#: Left out in turn. The two MSR sets may show the same people, so they go together.
+FOLDS = (("cad60",), ("humanact12",), ("kard",), ("msr-action3d", "msr-daily"), ("utkinect",))
 #: The sets that the descriptor classifier and the two papers' methods learn from.
 SETS = ("cad60", "kard", "msr-action3d", "msr-daily", "utkinect")
-ORDINARY_LIFE = ("cad60", "msr-daily")
-SHORT_GESTURES = ("clap", "throw", "wave")
 
 
 def our_label(set_name: str, label: str) -> str | None:
@@ -88,3 +93,16 @@ def our_label(set_name: str, label: str) -> str | None:
     if label in UNCLEAR.get(set_name, ()):
         return None
     return next((ours for ours, of in VOCABULARY.items() if label in of.get(set_name, ())), OTHER)
+
+
+def translated(name: str, motions: Iterable[Motion]) -> Iterator[Motion]:
+    """The recordings that the vocabulary uses, under its labels. `OTHER` becomes unlabelled.
+
+    The whole set counts as one subject, so that confidence is calibrated for a new tracker.
+    """
+    for motion in motions:
+        ours = {span.label: our_label(name, span.label) for span in motion.spans}
+        if all(ours.values()):
+            spans = (replace(span, label=ours[span.label] or OTHER) for span in motion.spans)
+            kept = tuple(span for span in spans if span.label != OTHER)
+            yield replace(motion, spans=kept, subject=name)

@@ -35,7 +35,10 @@ def pieces():
     for actions in (["walk"], ["wave"], ["drink"], ["pick_up"], ["sit_down"], ["lie_down"]):
         found += labelled(Trace.of_motion(acted(*actions)), actions)
     seated = Trace.of_motion(acted("sit_down", "rest"))
-    return [*found, *labelled(Trace(seated.times_s[-20:] - seated.times_s[-20], seated.positions[-20:]), [])]
+    return [
+        *found,
+        *labelled(Trace(seated.times_s[-20:] - seated.times_s[-20], seated.positions[-20:]), []),
+    ]
 
 
 @pytest.mark.parametrize("label", ["wave", "drink", "pick_up", "sit_down", "lie_down"])
@@ -55,7 +58,9 @@ def test_a_clip_says_which_answers_are_right_for_each_frame():
     assert list(dict.fromkeys(runs)) == [BIT[OTHER], either, BIT["sit_down"]]
     rising = backwards(piece)
     assert rising.label == "stand_up"
-    assert (rising.allowed[::-1] == BIT["stand_up"]).tolist() == (piece.allowed == BIT["sit_down"]).tolist()
+    assert (rising.allowed[::-1] == BIT["stand_up"]).tolist() == (
+        piece.allowed == BIT["sit_down"]
+    ).tolist()
 
 
 def test_sets_labels_become_ours():
@@ -93,7 +98,9 @@ def test_the_three_figures_worked_out_by_hand():
     clip = acted("rest").labelled("any")
 
     def pair(truth, *labels):
-        return Trial(clip, truth, False), [Event(1, label, 1, 0, 1, 0, (0, 0, 0)) for label in labels]
+        return Trial(clip, truth, False), [
+            Event(1, label, 1, 0, 1, 0, (0, 0, 0)) for label in labels
+        ]
 
     outcomes = Outcomes(
         [
@@ -125,7 +132,9 @@ def test_no_network_sees_the_set_that_scores_it(monkeypatch, pieces):
     monkeypatch.setattr(building, "FOLDS", (("kard",),))
     every = [pieces[0]._replace(label=c, allowed=0 * pieces[0].allowed + BIT[c]) for c in CLASSES]
     monkeypatch.setattr(building, "pieces_of", lambda name, motions: every)
-    sets = dict.fromkeys((*building.TRAINING_SETS, *building.MEASURING_SETS), ()) | {"kard": motions}
+    sets = dict.fromkeys((*building.TRAINING_SETS, *building.MEASURING_SETS), ()) | {
+        "kard": motions
+    }
     built = building.build_network(sets, lambda kept: seen.append(set(kept)) or weights)
     assert seen == [set(building.TRAINING_SETS) - {"kard"}, set(building.TRAINING_SETS)]
     assert [trial.motion.subject for trial, _ in built.outcomes["kard"].pairs] == ["kard:2"] * 2

@@ -15,7 +15,7 @@ from har_ros.models.teaching import teach
 from har_ros.recognition import RecognizerSettings
 from har_ros.recordings import load_motions, open_recording
 from har_ros.sensors.simulated import Person, simulate
-from har_ros.skeleton import Bodies, Joint, split_by_person
+from har_ros.skeleton import Bodies, Joint, split_by_person, to_ns
 from har_ros.skeleton import quaternions as quat
 
 shipped = cache(load_model)
@@ -39,7 +39,9 @@ def test_one_answer_is_what_a_whole_scene_gives_for_that_moment():
     whole = forward(weights, poses, moves)
     for first in range(6):
         part = slice(first, first + SPAN)
-        np.testing.assert_allclose(forward(weights, poses[:, part], moves[:, part])[:, 0], whole[:, first])
+        np.testing.assert_allclose(
+            forward(weights, poses[:, part], moves[:, part])[:, 0], whole[:, first]
+        )
 
 
 def test_the_inputs_do_not_depend_on_where_someone_is_or_faces():
@@ -61,7 +63,9 @@ def test_the_network_reads_the_spherical_features():
 @pytest.mark.parametrize("rate_hz", [8, 15, 60])
 def test_any_frame_rate_gives_the_same_events(rate_hz):
     actions = ["wave", "sit_down", "stand_up", "pick_up"]
-    motion = acted(*(step for action in actions for step in ("rest", action)), "rest", rate_hz=rate_hz)
+    motion = acted(
+        *(step for action in actions for step in ("rest", action)), "rest", rate_hz=rate_hz
+    )
     assert labels_of(motion.frames()) == actions
 
 
@@ -73,7 +77,9 @@ def test_a_wave_is_seen_with_the_legs_hidden():
 
 
 def test_arm_lifts_greet_nobody(data):
-    lifts = [motion for motion in load_motions(data / "kimore.zip") if motion.label == "arm_lifting"]
+    lifts = [
+        motion for motion in load_motions(data / "kimore.zip") if motion.label == "arm_lifting"
+    ]
     assert len(lifts) == 6
     assert "wave" not in [label for motion in lifts for label in labels_of(motion.frames())]
 
@@ -92,9 +98,10 @@ def test_a_label_of_one_room_is_reported_only_when_asked_for(data):
 
 
 def test_a_taught_label_joins_those_of_the_network():
-    examples = [acted("kneel", "rest", "stand_up", rate_hz=rate_hz) for rate_hz in (10, 15, 20)]
-    taught = teach(shipped(), "kneel", [each.cut(0, 2_500_000_000).labelled("kneel") for each in examples])
-    assert labels_of(acted("rest", "wave", "rest", "kneel").frames(), taught) == ["wave", "kneel"]
+    squats = [acted("rest", "squat", "rest", rate_hz=rate_hz) for rate_hz in (10, 15, 20)]
+    examples = [each.cut(to_ns(3.5), to_ns(6.5)).labelled("squat") for each in squats]
+    frames = acted("rest", "wave", "rest", "squat", "rest").frames()
+    assert labels_of(frames, teach(shipped(), "squat", examples)) == ["wave", "squat"]
 
 
 def test_confidence_is_calibrated_on_the_log_odds():

@@ -15,7 +15,7 @@ from har_ros.evaluation.pretraining.pieces import BIT, Piece, pieces_of
 from har_ros.evaluation.pretraining.scenes import WAITS_S
 from har_ros.evaluation.pretraining.timing import stretches
 from har_ros.evaluation.pretraining.trials import Trial, trials_of
-from har_ros.evaluation.vocabulary import MAIN_LABELS
+from har_ros.evaluation.vocabulary import FOLDS, MAIN_LABELS
 from har_ros.models import Model
 from har_ros.models.fusion.pretrained import GRID_S, PREFIX, PretrainedModel
 from har_ros.models.model import Decoding
@@ -23,8 +23,6 @@ from har_ros.models.shared.trace import Trace
 from har_ros.recordings.datasets import DATASETS
 from har_ros.skeleton import Motion, Span, to_ns
 
-#: Left out in turn. The two MSR sets may show the same people, so they go together.
-FOLDS = (("cad60",), ("humanact12",), ("kard",), ("msr-action3d", "msr-daily"), ("utkinect",))
 TRAINING_SETS = (
     *(name for fold in FOLDS for name in fold),
     "accad",
