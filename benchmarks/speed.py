@@ -61,7 +61,8 @@ class Speed:
 
     def decisions(self) -> ResultTable:
         motions = [m for m in self._bench.raw("msr-daily") if len(m) >= 150][:60]
-        models = {method: load_model(self._model(method)) for method in METHODS}
+        models = {"the shipped fusion": load_model()}
+        models |= {method: load_model(self._model(method)) for method in METHODS}
         seconds = defaultdict(list)
         with threadpool_limits(1), peers.minirocket_timer(motions) as minirocket_s:
             # Everyone takes turns in short rounds, so that other load on the machine falls on all.

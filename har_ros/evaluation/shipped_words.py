@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from har_ros.evaluation.pretraining.building import FOLDS, Sets, figures_by_set
+from har_ros.evaluation.pretraining.building import Sets, figures_by_set
 from har_ros.evaluation.pretraining.outcomes import Outcomes
 from har_ros.evaluation.pretraining.trials import between_pauses, trials_of
 from har_ros.evaluation.vocabulary import FOLDS, translated

@@ -24,7 +24,8 @@ class RecognizerSettings:
 
     Attributes:
         decision_rate_hz: How often the model runs for each person.
-        labels: The activities to report; any other shows as `unknown`. Empty reports them all.
+        labels: The activities to report; any other shows as `unknown`. Empty reports all but
+            those that the model keeps for a request.
     """
 
     decision_rate_hz: float = 5.0

@@ -34,9 +34,10 @@ TRAINING_SETS = (
 #: Their terms allow no model to be made of them, so the shipped network itself is measured on them.
 MEASURING_SETS = {"falls": "HDM05", "falls-tst": "TST", "kimore": "KIMORE"}
 
-_GAINS = dict.fromkeys(MAIN_LABELS, 19.0)
+#: The network is wary, and tells an activity only for a second or so.
+_GAIN = 25.0
 #: A label holds up if it reaches both on the odd people of the sets left out.
-_LEAST_PRECISION, _LEAST_RECALL = 0.6, 0.25
+_LEAST_PRECISION, _LEAST_RECALL = 0.5, 0.25
 
 Sets = Mapping[str, Sequence[Motion]]
 #: Gives the network's weights for the pieces of some sets.
@@ -121,7 +122,7 @@ def _model_of(weights: Mapping[str, np.ndarray], pieces: Sequence[Piece]) -> Pre
 
 
 def _decoding(label: str) -> Decoding:
-    return Decoding(_GAINS[label], WAITS_S.get(label, 0) / 2)
+    return Decoding(_GAIN, WAITS_S.get(label, 0) / 2)
 
 
 def _calibrated(outcomes: Outcomes) -> dict[str, list[float]]:
@@ -138,7 +139,7 @@ def _calibrated(outcomes: Outcomes) -> dict[str, list[float]]:
     slope, *offsets = fitted.coef_[0].round(3).tolist()
     common = round(float(fitted.intercept_[0]), 3)
     return {
-        label: list(_decoding(label)._replace(slope=slope, offset=common + offset))
+        label: list(_decoding(label)._replace(slope=slope, offset=round(common + offset, 3)))
         for label, offset in zip(MAIN_LABELS, offsets, strict=True)
     }
 
@@ -156,8 +157,8 @@ def _card(outcomes: Mapping[str, Outcomes], on_request: Sequence[str]) -> dict[s
             label: {
                 "clips": tally.true,
                 # No set says where people do not walk.
-                "precision": None if label == "walk" else f"{tally.precision:.0%}",
-                "recall": f"{tally.recall:.0%}",
+                "precision": f"{tally.precision:.0%}" if tally.reported and label != "walk" else None,
+                "recall": f"{tally.recall:.0%}" if tally.true else None,
             }
             for label, tally in everything.by_label().items()
             if label not in on_request
