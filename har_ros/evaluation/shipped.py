@@ -19,6 +19,8 @@ from har_ros.recordings.datasets.location import default_data_dir
 
 #: Long recordings are few, so they are cut into pieces, to weigh as much as other sets' clips.
 _PIECE_S = 10
+#: Their near misses are the kind of gesture that users teach, which background would compete with.
+_GESTURE_SETS = ("kard", "msr-action3d")
 
 
 def fit_descriptor(sets: building.Sets) -> Model:
@@ -27,6 +29,7 @@ def fit_descriptor(sets: building.Sets) -> Model:
         piece
         for name in SETS
         for motion in translated(name, sets[name])
+        if motion.spans or name not in _GESTURE_SETS
         for piece in (
             cut_into(motion, max(1, int(motion.duration_s // _PIECE_S)))
             if motion.label

@@ -99,7 +99,7 @@ def test_a_label_of_one_room_is_reported_only_when_asked_for(data):
 
 def test_a_taught_label_joins_those_of_the_network():
     squats = [acted("rest", "squat", "rest", rate_hz=rate_hz) for rate_hz in (10, 15, 20)]
-    examples = [each.cut(to_ns(3.5), to_ns(6.5)).labelled("squat") for each in squats]
+    examples = [each.cut(to_ns(5), to_ns(8)).labelled("squat") for each in squats]
     frames = acted("rest", "wave", "rest", "squat", "rest").frames()
     assert labels_of(frames, teach(shipped(), "squat", examples)) == ["wave", "squat"]
 

@@ -36,6 +36,8 @@ MEASURING_SETS = {"falls": "HDM05", "falls-tst": "TST", "kimore": "KIMORE"}
 
 #: The network is wary, and tells an activity only for a second or so.
 _GAIN = 25.0
+#: A movement begins about this long before the part that the network learns to name.
+_RUN_UP_S = 0.15
 #: A label holds up if it reaches both on the odd people of the sets left out.
 _LEAST_PRECISION, _LEAST_RECALL = 0.5, 0.25
 
@@ -122,7 +124,7 @@ def _model_of(weights: Mapping[str, np.ndarray], pieces: Sequence[Piece]) -> Pre
 
 
 def _decoding(label: str) -> Decoding:
-    return Decoding(_GAIN, WAITS_S.get(label, 0) / 2)
+    return Decoding(_GAIN, round(_RUN_UP_S + WAITS_S.get(label, 0), 2))
 
 
 def _calibrated(outcomes: Outcomes) -> dict[str, list[float]]:
