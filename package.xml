@@ -3,7 +3,7 @@
 <package format="3">
   <name>har_ros</name>
   <version>0.1.0</version>
-  <description>Activity recognition and fall alerts from depth-camera skeletons.</description>
+  <description>Activity recognition and fall alerts from cameras and skeletons.</description>
   <maintainer email="har_ros@example.org">The har_ros project</maintainer>
   <license>Apache-2.0</license>
 

@@ -53,7 +53,7 @@ def _peer_outcomes(
 ) -> tuple[dict[str, Outcomes], int]:
     """Trained on the network's own scenes, and with the votes that serve it best on the test."""
     pieces = {name: list(pieces_of(name, sets[name])) for name in building.TRAINING_SETS}
-    answers = {}
+    answers: dict[Motion, list[str]] = {}
     for fold in (*building.FOLDS, tuple(building.MEASURING_SETS)):
         examples = _examples({name: pieces[name] for name in pieces if name not in fold}, windows)
         answers |= peers.live_labels(examples, [t.motion for name in fold for t in trials[name]])

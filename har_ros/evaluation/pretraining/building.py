@@ -159,7 +159,9 @@ def _card(outcomes: Mapping[str, Outcomes], on_request: Sequence[str]) -> dict[s
             label: {
                 "clips": tally.true,
                 # No set says where people do not walk.
-                "precision": f"{tally.precision:.0%}" if tally.reported and label != "walk" else None,
+                "precision": f"{tally.precision:.0%}"
+                if tally.reported and label != "walk"
+                else None,
                 "recall": f"{tally.recall:.0%}" if tally.true else None,
             }
             for label, tally in everything.by_label().items()
