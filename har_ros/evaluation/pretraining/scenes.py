@@ -37,10 +37,11 @@ WAITS_S = {
     "clap": 0.3, "drink": 0.3, "eat": 0.4, "get_up": 0.6, "lie_down": 1.6, "phone_call": 0.7,
     "pick_up": 0.8, "sit_down": 0.5, "stand_up": 0.2, "throw": 0.25, "wave": 0.4,
 }  # fmt: skip
-_MADE_UP, _ON_ANOTHER_BODY, _RESTYLED, _FALLEN = 0.45, 0.25, 0.5, 0.15
+#: The chance of each way to vary a piece, where it applies.
+_MADE_UP, _ON_ANOTHER_BODY, _RESTYLED, _FALLEN, _TRIMMED = 0.45, 0.25, 0.5, 0.15, 0.15
 #: The bodies that activities of the whole body are made up on.
 _MADE_ON = {"pick_up": "calm", "lie_down": "seated"}
-_TRIMMED, _PACE_SPREAD, _LONGEST_PAUSE_S = 0.15, 0.2, 3.0
+_PACE_SPREAD, _LONGEST_PAUSE_S = 0.2, 3.0
 #: These can go on while nothing moves.
 _LASTING = bits(["drink", "eat", "phone_call"])
 _TRUNK_AND_LEGS = [J.NECK, J.LEFT_KNEE, J.RIGHT_KNEE]
@@ -94,10 +95,8 @@ class SceneMaker:
             legs = bridge[[0, -1]][:, _TRUNK_AND_LEGS] - mid_hip(bridge[[0, -1]])[:, None]
             either = BIT[OTHER] | allowed[-1][-1] | right[0]
             positions += [bridge, moves]
-            allowed += [
-                np.full(len(bridge), ANYTHING if np.ptp(legs, 0).max() > 0.2 else either),
-                right,
-            ]
+            is_new_posture = np.ptp(legs, 0).max() > 0.2
+            allowed += [np.full(len(bridge), ANYTHING if is_new_posture else either), right]
         return np.concatenate(positions)[-FRAMES:], np.concatenate(allowed)[-FRAMES:]
 
     def _choose(self, edges: Floats) -> int:
@@ -135,21 +134,16 @@ class SceneMaker:
             pace = np.ptp(own_s[allowed & BIT["lie_down"] > 0]) / random.uniform(0.9, 1.5)
             allowed = np.full_like(allowed, BIT[OTHER] | BIT["walk"])
         before_s, after_s = random.uniform(0, _LONGEST_PAUSE_S, 2) * (random.random(2) < 0.5)
-        times_s = (
-            np.arange(
-                -before_s - random.random() / RATE_HZ, own_s[-1] / pace + after_s, 1 / RATE_HZ
-            )
-            * pace
-        )
+        first_s = -before_s - random.random() / RATE_HZ
+        times_s = np.arange(first_s, own_s[-1] / pace + after_s, 1 / RATE_HZ) * pace
         times_s += 0.12 * np.sin(times_s * random.uniform(0, 2.5) + random.uniform(0, 7))
         right = allowed[np.minimum(own_s.searchsorted(times_s), len(own_s) - 1)]
         paused_s = np.maximum(-times_s, times_s - own_s[-1]) / pace
         right[paused_s > 0] |= BIT[OTHER]
         right[paused_s > 0.5] &= BIT[OTHER] | _LASTING
         sure = np.flatnonzero(right == BIT[piece.label])
-        right[sure[: round(WAITS_S.get(piece.label, 0) * RATE_HZ)][: len(sure) * 2 // 3]] |= BIT[
-            OTHER
-        ]
+        waiting = min(round(WAITS_S.get(piece.label, 0) * RATE_HZ), len(sure) * 2 // 3)
+        right[sure[:waiting]] |= BIT[OTHER]
         positions = piece.trace.at(times_s)
         if random.random() < _RESTYLED:
             positions = restyled(positions, random)
@@ -170,13 +164,12 @@ def _joined(pose: Floats, moves: Floats, random: Generator) -> tuple[Floats, Flo
 def _is_calm(piece: Piece) -> bool:
     """Whether an upright body keeps its trunk and legs still and its hands low."""
     positions = piece.trace.positions
+    wrists_z = positions[:, [J.LEFT_WRIST, J.RIGHT_WRIST], 2]
     return bool(
         (piece.allowed == BIT[OTHER]).all()
         and np.ptp(positions[:, _TRUNK_AND_LEGS], 0).max() < 0.2
         and chest_axes(positions[:1])[0, 2, 2] > 0.85
-        and (
-            positions[:, [J.LEFT_WRIST, J.RIGHT_WRIST], 2] < positions[:, [J.TORSO], 2] + 0.1
-        ).all()
+        and (wrists_z < positions[:, [J.TORSO], 2] + 0.1).all()
     )
 
 

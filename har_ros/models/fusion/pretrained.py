@@ -29,7 +29,9 @@ GRID_S = np.arange(1 - SPAN, 1) / RATE_HZ
 _CLIP_WEIGHT, _CLIP_FLOOR = 2.0, 0.02
 #: An encoded row holds the projected pose, the place, and the positions that the descriptor reads.
 _PLACE = slice(-3 * CORE_COUNT - PLACE_SIZE, -3 * CORE_COUNT)
+#: The network looks at no more than this much of the end of a clip.
 _LONGEST_CLIP_S = 120
+#: The probability that the network must give an activity for it to start.
 _LEAST_TO_START = 0.3
 
 
@@ -128,10 +130,9 @@ class PretrainedModel(FusionModel):
 
     @cached_property
     def _reported(self) -> Floats:
-        """Which of the network's labels are."""
-        return (
-            np.isin(list(self.settings["network"]), self.settings["on_request"], invert=True) * 1.0
-        )
+        """1 for each of the network's labels that is reported, else 0."""
+        unasked = self.settings["on_request"]
+        return np.array([label not in unasked for label in self.settings["network"]], float)
 
     @cached_property
     def _described(self) -> Integers:
