@@ -173,7 +173,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("--model", default=DEFAULT_MODEL, help="a file, fusion, postures or joints")
+    parser.add_argument("--model", default=DEFAULT_MODEL, help="a file, fusion or postures")
     parser.add_argument("--quick", action="store_true", help="measure for a few seconds only")
     args = parser.parse_args()
     title = f"The live nodes, with {load_model(args.model).method}"

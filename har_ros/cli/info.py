@@ -28,7 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         nargs="*",
         default=[DEFAULT_MODEL],
         metavar="PATH",
-        help=f"a model file, {', '.join(SHIPPED_MODELS)}, a recording, a folder or a zip",
+        help=f"a model file, {' or '.join(SHIPPED_MODELS)}, a recording, a folder or a zip",
     )
     parser.add_argument("--json", action="store_true", help="print a line of JSON for each PATH")
     add_read_arguments(parser)

@@ -15,7 +15,7 @@ def add_model_argument(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--model",
         default=DEFAULT_MODEL,
-        help="a model file, or the shipped fusion, postures or joints (default: %(default)s)",
+        help="a model file, or a shipped model: fusion or postures (default: %(default)s)",
     )
 
 

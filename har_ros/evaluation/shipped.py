@@ -12,7 +12,7 @@ from har_ros.evaluation import shipped_words
 from har_ros.evaluation.pretraining import building
 from har_ros.evaluation.protocols import cut_into
 from har_ros.evaluation.vocabulary import SETS, translated
-from har_ros.models import SHIPPED_MODELS, Model, make_estimator, save_model
+from har_ros.models import Model, make_estimator, save_model
 from har_ros.models.file import model_path
 from har_ros.recordings import load_motions
 from har_ros.recordings.datasets.location import default_data_dir
@@ -47,13 +47,11 @@ def rebuild(data_dir: Path) -> None:
 
     names = (*building.TRAINING_SETS, *building.MEASURING_SETS)
     sets = {name: load_motions(data_dir / f"{name}.zip") for name in names}
-    for method in SHIPPED_MODELS:
-        if method == "fusion":
-            model: Model = building.joined(
-                fit_descriptor(sets), building.build_network(sets, train)
-            )
-        else:
-            model = shipped_words.build({name: sets[name] for name in SETS}, method)
+    models = {
+        "fusion": building.joined(fit_descriptor(sets), building.build_network(sets, train)),
+        "postures": shipped_words.build({name: sets[name] for name in SETS}),
+    }
+    for method, model in models.items():
         save_model(model, model_path(method), overwrite=True)
         print(f"Wrote {model_path(method)}")
 

@@ -24,7 +24,7 @@ FORMAT_VERSION = 1
 MAX_MODEL_BYTES = 512 * 2**20
 MAX_WINDOW_S = 600
 SHIPPED_FOLDER = Path(__file__).parent / "shipped"
-SHIPPED_MODELS = ("fusion", "postures", "joints")
+SHIPPED_MODELS = ("fusion", "postures")
 DEFAULT_MODEL = "fusion"
 
 HEADER_NAME = "model.json"
@@ -92,10 +92,8 @@ def load_model(name_or_path: Path | str = DEFAULT_MODEL) -> Model:
     """
     path = model_path(name_or_path)
     if not path.is_file():
-        names = ", ".join(SHIPPED_MODELS)
-        raise ModelError(
-            f"no model file at {path}; give a file from `har train`, or one of {names}"
-        )
+        names = " or ".join(SHIPPED_MODELS)
+        raise ModelError(f"no model file at {path}; give a file from `har train`, or {names}")
     _check_size(path, path.stat().st_size, MAX_MODEL_BYTES)
     with path.open("rb") as file:
         # zipfile goes by a file's end, and so cannot tell a truncated model from another file.

@@ -171,7 +171,7 @@ CLASSIFIER = (
     *_EVERY_STAGE,
     *_LEVELLING,
     _STATE_DIR,
-    Setting("model", DEFAULT_MODEL, "`fusion`, `postures`, `joints` or a model file.", live=True),
+    Setting("model", DEFAULT_MODEL, "`fusion`, `postures` or a model file.", live=True),
     Setting("labels", NO_NAMES, "Report only these; others show as `unknown`.", live=True),
     Setting(
         "decision_rate_hz",

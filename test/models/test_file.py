@@ -37,7 +37,7 @@ def npy(array):
 
 
 def test_a_missing_file_names_the_shipped_models(tmp_path):
-    with pytest.raises(ModelError, match=r"no model file at .*fusion, postures, joints"):
+    with pytest.raises(ModelError, match=r"no model file at .*fusion or postures"):
         load_model(tmp_path / "absent.npz")
 
 
