@@ -7,7 +7,7 @@ activities are made up in the same way.
 import numpy as np
 from numpy.random import Generator
 
-from har_ros.evaluation.pretraining.pieces import BIT, Piece, labelled, part_of
+from har_ros.evaluation.pretraining.pieces import BIT, Piece, bits, labelled, part_of
 from har_ros.evaluation.vocabulary import OTHER
 from har_ros.models.shared.arms import Key, chest_axes, gesture
 from har_ros.models.shared.near_misses import near_miss
@@ -27,8 +27,8 @@ BACKWARDS = {
 }
 _SHOULDERS = (J.LEFT_SHOULDER, J.RIGHT_SHOULDER)
 _HEAD_AND_ARMS = {J.NECK: [int(J.HEAD)]} | {joint: [joint + 1, joint + 2] for joint in _SHOULDERS}
-#: The right arm's keys, the left arm's, and how many keys lead up to the activity.
-_Made = tuple[list[Key], list[Key], int]
+#: The right arm's keys and the left arm's. The activity runs from the first key to the last.
+_Made = tuple[list[Key], list[Key]]
 
 
 def _wave(random: Generator) -> _Made:
@@ -42,7 +42,7 @@ def _wave(random: Generator) -> _Made:
     for count in range(random.integers(4, 10)):
         out = centre.out + swing_m * (-1) ** count * random.uniform(0.8, 1.2)
         keys.append(centre._replace(after_s=half_s, out=out, up=up - 0.6 * max(out - 0.4, 0)))
-    return keys, keys * (random.random() < 0.15), 1
+    return keys, keys * (random.random() < 0.15)
 
 
 def _wide_wave(random: Generator) -> _Made:
@@ -56,7 +56,7 @@ def _wide_wave(random: Generator) -> _Made:
         for angle in angles_rad
     ]
     keys[0] = keys[0].held(random.uniform(0.4, 0.9))
-    return keys, keys * (random.random() < 0.4), 1
+    return keys, keys * (random.random() < 0.4)
 
 
 def _clap(random: Generator) -> _Made:
@@ -65,19 +65,19 @@ def _clap(random: Generator) -> _Made:
     half_s = random.uniform(0.1, 0.22) * (1 + 3 * swing_m)
     apart = closed._replace(after_s=half_s, out=closed.out + swing_m)
     keys = [apart.held(closed.after_s), *[closed.held(half_s), apart] * random.integers(2, 8)]
-    return keys, keys, 1
+    return keys, keys
 
 
 def _throw(random: Generator) -> _Made:
     wound = Key(*random.uniform((0.5, -0.2, 0.2, 0.03, 0.3), (1.0, 0.12, 0.45, 0.38, 1.4)))
     release = Key(*random.uniform((0.15, 0.4, 0.05, -0.05, 0.2), (0.35, 0.55, 0.3, 0.3, 0.9)))
     after = Key(*random.uniform((0.15, 0.3, -0.05, -0.35, 0), (0.35, 0.5, 0.25, -0.1, 0.5)))
-    return [wound, wound.held(random.uniform(0.02, 0.3)), release, after], [], 1
+    return [wound, wound.held(random.uniform(0.02, 0.3)), release, after], []
 
 
 def _phone_call(random: Generator) -> _Made:
     ear = Key(*random.uniform((0.6, 0.02, 0.08, 0.04, 0), (1.3, 0.14, 0.19, 0.19, 1.3)))
-    return [ear, ear.held(random.uniform(1.2, 5))], [], 1
+    return [ear, ear.held(random.uniform(1.2, 5))], []
 
 
 def _drink(random: Generator) -> _Made:
@@ -85,7 +85,7 @@ def _drink(random: Generator) -> _Made:
     tipped = Key(
         *np.add(lips, random.uniform((-0.2, -0.04, -0.02, 0.04, 0.1), (0.1, 0.04, 0.05, 0.24, 0.8)))
     )
-    return [lips, tipped, tipped.held(random.uniform(0.2, 1.5)), lips.held(0.5)], [], 1
+    return [lips, tipped, tipped.held(random.uniform(0.2, 1.5)), lips.held(0.5)], []
 
 
 GESTURES = {
@@ -107,12 +107,12 @@ def made_up(label: str, body: Piece, random: Generator) -> Piece:
         return next(labelled(trace, [label]))
     if label == "lie_down":
         return next(labelled(_lying_down(body.trace, random), [label]))
-    right, left, leading = GESTURES[label](random)
+    right, left = GESTURES[label](random)
     trace = gesture(body.trace, right, left, random.uniform(0.5, 1.1))
     arrivals_s = np.cumsum([key.after_s for key in right])
     allowed = _allowed_on(body, trace, BIT[OTHER] | BIT[label])
     allowed[trace.times_s < arrivals_s[0] / 3] &= ~BIT[label]
-    inside = (trace.times_s >= arrivals_s[leading - 1]) & (trace.times_s <= arrivals_s[-1])
+    inside = (trace.times_s >= arrivals_s[0]) & (trace.times_s <= arrivals_s[-1])
     allowed[inside] = BIT[label]
     return Piece(trace, allowed, label)
 
@@ -168,7 +168,7 @@ def trimmed(piece: Piece) -> Piece:
 def backwards(piece: Piece) -> Piece:
     """A change of posture as its opposite."""
     times_s, positions = piece.trace
-    allowed = piece.allowed & ~sum(BIT[label] for label in BACKWARDS)
+    allowed = piece.allowed & ~bits(BACKWARDS)
     for before, after in BACKWARDS.items():
         allowed |= (piece.allowed & BIT[before] > 0) * BIT[after]
     trace = Trace(times_s[-1] - times_s[::-1], positions[::-1])

@@ -6,7 +6,7 @@ from har_ros.features import BodyFeatures
 from har_ros.features.spherical import heading_rad, widthwise
 from har_ros.models.shared.channels import NAMES, channels
 from har_ros.models.shared.trace import Trace, stand_in_for
-from har_ros.skeleton import CORE_COUNT, NS_PER_S, Floats, Integers
+from har_ros.skeleton import CORE_COUNT, NS_PER_S, Floats, Integers, mid_hip
 from har_ros.skeleton import Joint as J
 
 RATE_HZ = 12.5
@@ -37,7 +37,7 @@ def poses_and_places(features: BodyFeatures) -> tuple[Floats, Floats]:
             channels(core[:, None])[0],
             *(radius_m, np.cos(polar), level * np.cos(azimuth), level * np.sin(azimuth)),
             lost[:, _LIMBS],
-            (core[:, J.LEFT_HIP] + core[:, J.RIGHT_HIP]) / 2,
+            mid_hip(core),
             *(np.cos(heading), np.sin(heading)),
         ],
         1,
