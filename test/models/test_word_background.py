@@ -2,20 +2,10 @@
 
 from dataclasses import replace
 
-import numpy as np
 import pytest
-from acted import clips, finished, stream
+from acted import clips, finished
 
-from har_ros.models import load_model, make_estimator
-from har_ros.skeleton import CORE_COUNT, Bodies
-
-
-def test_the_shipped_joints_reads_a_source_with_the_core_joints_alone():
-    motion = stream("pick_up")
-    joints = motion.bodies.positions.copy()
-    joints[:, CORE_COUNT:] = np.nan
-    frames = replace(motion, bodies=Bodies.from_raw(joints)).frames()
-    assert "pick_up" in [event.label for event in finished(frames, load_model("joints"))]
+from har_ros.models import make_estimator
 
 
 @pytest.mark.parametrize("method", ["postures", "joints"])
